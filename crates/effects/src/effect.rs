@@ -118,7 +118,7 @@ impl Effects {
             files.union(EventTypes::of(&[E::CommandExec, E::NetworkIndicator, E::ToolCall]));
         match source {
             SourceType::Otel => requests.union(EventTypes::of(&[E::CommandResult])),
-            SourceType::Artifact | SourceType::Hook => requests,
+            _ => requests,
         }
     }
 }

@@ -7,6 +7,7 @@
 mod call;
 mod disk;
 mod effect;
+pub mod http;
 mod inline;
 mod ledger;
 mod options;

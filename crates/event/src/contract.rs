@@ -5,8 +5,9 @@
 use std::collections::BTreeSet;
 
 use crate::EventType::{
-    CommandExec, CommandResult, ConfigMcp, FileDelete, FileRead, FileWrite, NetworkIndicator,
-    ToolCall, ToolResult,
+    CommandExec, CommandResult, ConfigMcp, FileDelete, FileRead, FileWrite, LlmToolCall,
+    LlmToolResult, NetworkConnect, NetworkIndicator, ProcessExec, SkillAcquired, ToolCall,
+    ToolResult,
 };
 use crate::{Event, EventType, EventTypes, Field, SourceType};
 
@@ -43,25 +44,28 @@ impl Field {
         const CALLS: EventTypes =
             EventTypes::REQUESTS.union(EventTypes::RESULTS).union(EventTypes::PERMISSIONS);
         match self {
-            Self::Command => EventTypes::of(&[CommandExec, CommandResult]),
+            Self::Command => EventTypes::of(&[CommandExec, CommandResult, ProcessExec]),
             Self::WorkingDirectory => EventTypes::of(&[CommandExec]),
             Self::ExitCode | Self::DurationMs => EventTypes::of(&[CommandResult]),
-            Self::FilePath => EventTypes::of(&[ToolCall, FileRead, FileWrite, FileDelete]),
+            Self::FilePath => {
+                EventTypes::of(&[ToolCall, FileRead, FileWrite, FileDelete, ProcessExec])
+            }
             Self::DiffSha256 | Self::DiffBytes => EventTypes::of(&[FileWrite, FileDelete]),
-            Self::Url => EventTypes::of(&[ToolCall, NetworkIndicator]),
+            Self::Url => EventTypes::of(&[ToolCall, NetworkIndicator])
+                .union(EventTypes::TRAFFIC.without(EventTypes::of(&[ProcessExec, NetworkConnect]))),
             Self::McpServer | Self::McpTool => {
                 EventTypes::of(&[ToolCall, ToolResult, ConfigMcp, NetworkIndicator])
+                    .union(EventTypes::MCP)
             }
             Self::Decision => CALLS.without(EventTypes::of(&[FileDelete])),
             Self::ApprovalRequired | Self::ApprovalDecision | Self::ApprovalReason => {
                 EventTypes::PERMISSIONS
             }
-            Self::Content | Self::ContentBytes | Self::ContentTruncated => EventTypes::MESSAGES,
-            Self::ToolName
-            | Self::ToolCallId
-            | Self::ToolInput
-            | Self::ToolInputBytes
-            | Self::ToolInputTruncated => CALLS,
+            Self::Content | Self::ContentBytes | Self::ContentTruncated => EventTypes::TEXTS,
+            Self::ToolName | Self::ToolCallId => CALLS
+                .union(EventTypes::MCP)
+                .union(EventTypes::of(&[SkillAcquired, LlmToolCall, LlmToolResult])),
+            Self::ToolInput | Self::ToolInputBytes | Self::ToolInputTruncated => CALLS,
             // Telemetry can report a file or web action only once it has a result.
             Self::ToolResult | Self::ToolResultBytes | Self::ToolResultTruncated => {
                 EventTypes::REQUESTS.union(EventTypes::RESULTS)

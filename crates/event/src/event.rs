@@ -4,11 +4,15 @@
 //! next to nothing.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use crate::{Actor, Confidence, Decision, EventType, LIMITS, SourceType, text};
 
 /// Text that borrows from the input when it needs no decoding. Empty means absent.
 pub type Text<'a> = Cow<'a, str>;
+
+/// The start of a text that is sure to hold its preview, unless it is nearly all blank.
+const PREVIEWED_BYTES: usize = 8 << 10;
 
 /// One observed request, result, message or boundary. A request does not prove that it ran.
 ///
@@ -67,15 +71,31 @@ pub struct Event<'a> {
     pub tool_result: Body<'a>,
     /// The names of bodies that a replayed record left out.
     pub content_omitted: Vec<Text<'a>>,
+    /// What only some sources know, by the names that Sigma gives it: `method`, `header_accept`.
+    pub attributes: BTreeMap<Text<'a>, Text<'a>>,
 }
 
 impl<'a> Event<'a> {
+    /// An empty one counts as absent.
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.get(name).map(|value| &**value).filter(|value| !value.is_empty())
+    }
+
     /// Sets the content of a prompt, answer or reasoning, and its preview.
     pub fn set_message(&mut self, message: Text<'a>) {
-        let (preview, truncated) = text::message_preview(&message);
-        self.content_preview = preview.into();
-        self.content_preview_truncated = truncated;
+        self.set_preview(&message);
         self.content = Body::bounded(message, LIMITS.content_bytes);
+    }
+
+    /// The same for traffic, which its source has bounded, and of which a rule must see all.
+    pub fn set_whole_message(&mut self, message: Text<'a>) {
+        self.set_preview(&message[..message.floor_char_boundary(PREVIEWED_BYTES)]);
+        self.content = Body::whole(message);
+    }
+
+    fn set_preview(&mut self, message: &str) {
+        let (preview, truncated) = text::message_preview(message);
+        (self.content_preview, self.content_preview_truncated) = (preview.into(), truncated);
     }
 }
 
@@ -118,6 +138,11 @@ impl<'a> Body<'a> {
     /// A tool's input or result, given as JSON text.
     pub fn payload(json: impl Into<Text<'a>>) -> Self {
         Self::bounded(json.into(), LIMITS.payload_bytes)
+    }
+
+    /// A text that its source has bounded.
+    pub fn whole(text: impl Into<Text<'a>>) -> Self {
+        Self::bounded(text.into(), usize::MAX)
     }
 
     fn bounded(mut text: Text<'a>, limit: usize) -> Self {

@@ -95,6 +95,11 @@ pub fn read(mut object: Map<String, Value>, form: Form) -> Result<Event<'static>
                 let wrong = FixtureError::WrongType { key: "event_id", expected: "a string" };
                 event.event_id = value.as_str().ok_or(wrong)?.to_owned().into();
             }
+            (None, "attributes") => {
+                let wrong =
+                    FixtureError::WrongType { key: "attributes", expected: "a map of strings" };
+                event.attributes = serde_json::from_value(value).map_err(|_| wrong)?;
+            }
             (None, "evidence") => event.evidence = evidence(value)?,
             (None, "schema_version") => {
                 if !READABLE_SCHEMAS.iter().any(|version| value == *version) {
@@ -118,7 +123,7 @@ pub fn read(mut object: Map<String, Value>, form: Form) -> Result<Event<'static>
 
 /// The keys that say something about the event.
 fn keys() -> impl Iterator<Item = &'static str> {
-    Field::NAMES.iter().chain(REQUIRED_KEYS).copied()
+    Field::NAMES.iter().chain(REQUIRED_KEYS).chain(&["attributes"]).copied()
 }
 
 fn fill_defaults(event: &mut Event<'static>, number: usize) {
@@ -137,6 +142,18 @@ fn fill_defaults(event: &mut Event<'static>, number: usize) {
 fn normalise(event: &mut Event<'static>) {
     for path in [&mut event.project_path, &mut event.working_directory, &mut event.file_path] {
         *path = text::slashed(std::mem::take(path));
+    }
+    event.spell_out_keys();
+    if event.content.text.is_empty() {
+        match event.event_type {
+            EventType::ProcessExec => event.content.text = event.command.clone(),
+            EventType::NetworkConnect => {
+                let parts = ["host", "port"].map(|it| event.attribute(it).unwrap_or_default());
+                event.content.text = parts.join(":").into();
+            }
+            EventType::Periodic => event.content.text = "periodic".into(),
+            _ => {}
+        }
     }
     for body in [&mut event.content, &mut event.tool_input, &mut event.tool_result] {
         if body.bytes == 0 {

@@ -10,6 +10,7 @@ mod field;
 pub mod fixture;
 pub mod json;
 mod limits;
+mod signal;
 pub mod text;
 mod vocabulary;
 

@@ -27,7 +27,7 @@ pub fn preview(text: &str) -> String {
 }
 
 fn whole_words(text: &str) -> (String, bool) {
-    let (mut words, mut length) = (String::new(), 0);
+    let (mut words, mut length) = (String::with_capacity(text.len().min(LIMITS.preview_chars)), 0);
     for word in text.split_whitespace() {
         let separator = if words.is_empty() { "" } else { " " };
         length += separator.len() + word.chars().take(LIMITS.preview_chars + 1).count();

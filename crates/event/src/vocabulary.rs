@@ -63,22 +63,54 @@ words! {
         ConfigAgent = "config.agent",
         ConfigMcp = "config.mcp",
         NetworkIndicator = "network.indicator",
+        LlmRequest = "llm.request",
+        LlmResponse = "llm.response",
+        ToolDescription = "tool.description",
+        ServerDescription = "server.description",
+        PromptDescription = "prompt.description",
+        PromptRequest = "prompt.request",
+        PromptResponse = "prompt.response",
+        SamplingRequest = "sampling.request",
+        SamplingResponse = "sampling.response",
+        HttpRequest = "http.request",
+        ProcessExec = "process.exec",
+        NetworkConnect = "network.connect",
+        SkillAcquired = "signal.skill_acquired",
+        LlmReasoning = "signal.llm_reasoning",
+        LlmToolCall = "signal.llm_tool_call",
+        LlmToolResult = "signal.llm_tool_result",
+        ExternalMessage = "signal.external_message",
+        DoAutomation = "signal.do_automation",
+        FileUpload = "signal.file_upload",
+        FileDownload = "signal.file_download",
+        Periodic = "periodic",
     }
 }
 
 /// A set of event types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct EventTypes(u32);
+pub struct EventTypes(u64);
 
 impl EventTypes {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self::of(EventType::ALL);
+    /// What a model is told.
+    pub const PROMPTS: Self = Self::of(&[EventType::PromptUser, EventType::LlmRequest]);
     /// Prompts and the model's own words.
-    pub const MESSAGES: Self = Self::of(&[
-        EventType::PromptUser,
+    pub const MESSAGES: Self = Self::PROMPTS.union(Self::of(&[
         EventType::MessageAssistant,
         EventType::MessageReasoning,
-    ]);
+        EventType::LlmResponse,
+    ]));
+    /// What an MCP server and its client say to each other, besides calls and results.
+    pub const MCP: Self = Self::between(EventType::ToolDescription, EventType::SamplingResponse);
+    /// [Semantic events](crate::Event::signal).
+    pub const SIGNALS: Self = Self::between(EventType::SkillAcquired, EventType::FileDownload);
+    /// What a proxy or a sensor sees on its way, and can hold back.
+    pub const TRAFFIC: Self = Self::between(EventType::LlmRequest, EventType::FileDownload);
+    /// Those whose text is `content`.
+    pub const TEXTS: Self =
+        Self::MESSAGES.union(Self::between(EventType::LlmRequest, EventType::Periodic));
     /// Tool calls that are asked for and have not run yet: the only events a hook can stop.
     pub const REQUESTS: Self = Self::of(&[
         EventType::ToolCall,
@@ -106,12 +138,16 @@ impl EventTypes {
         Self(bits)
     }
 
+    const fn between(first: EventType, last: EventType) -> Self {
+        Self((2 << last as u32) - (1 << first as u32))
+    }
+
     /// The set that [`bits`](Self::bits) was taken from.
-    pub const fn from_bits(bits: u32) -> Self {
+    pub const fn from_bits(bits: u64) -> Self {
         Self(bits & Self::ALL.0)
     }
 
-    pub const fn bits(self) -> u32 {
+    pub const fn bits(self) -> u64 {
         self.0
     }
 
@@ -151,6 +187,8 @@ words! {
         Artifact = "artifact",
         Hook = "hook",
         Otel = "otel",
+        Gateway = "gateway",
+        Mcp = "mcp",
     }
 }
 
@@ -233,6 +271,8 @@ pub mod tag {
     pub const NETWORK: &str = "network";
     /// The tool reported a failure.
     pub const TOOL_ERROR: &str = "tool_error";
+    /// An MCP server describes the tool otherwise than it did before.
+    pub const DESCRIPTION_CHANGED: &str = "description_changed";
     /// The agent now runs with fewer permission prompts.
     pub const PERMISSION_MODE_ELEVATED: &str = "permission_mode_elevated";
 }
