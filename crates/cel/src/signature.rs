@@ -33,7 +33,7 @@ pub(crate) const fn signatures(function: Function) -> (Style, &'static [Signatur
     const INTS: Type = INT.list();
     match function {
         F::Equal | F::NotEqual | F::Less | F::LessOrEqual | F::Greater | F::GreaterOrEqual
-        | F::In | F::Index | F::Has | F::Operands => (Operator, &[]),
+        | F::In | F::InNetwork | F::Index | F::Has | F::Operands => (Operator, &[]),
 
         F::Negate => (Operator, &[(&[INT], INT), (&[DOUBLE], DOUBLE), (&[DURATION], DURATION)]),
         F::Add => (Operator, &[

@@ -7,17 +7,19 @@ use picket_effects::{Effect, Effects};
 use picket_event::{Event, Field};
 use picket_shell::{Command, Commands, Preview};
 
-use crate::{Fault, List, Value, View};
+use crate::aspect::Derived;
+use crate::{Fault, FileOperation, List, Value, View};
 
-/// One event, the attributes that its source adds, and the views of it that are worked out on
-/// demand, once, however many rules read them.
+/// One event, and the views of it that are worked out on demand, once, however many rules read them.
 #[derive(Debug)]
 pub struct Facts<'e> {
     pub event: &'e Event<'e>,
-    pub(crate) attributes: &'e [(&'e str, &'e str)],
     pub(crate) surroundings: Surroundings<'e>,
     shell: OnceCell<Commands<'e>>,
     effects: OnceCell<Effects>,
+    /// The file that these facts are about, if they are those of a [file event](Self::file_events).
+    pub file: Option<(FileOperation, &'e str)>,
+    pub(crate) derived: OnceCell<Box<Derived>>,
 }
 
 /// What the host knows, besides the event.
@@ -30,9 +32,9 @@ pub struct Surroundings<'e> {
 }
 
 impl<'e> Facts<'e> {
-    pub fn new(event: &'e Event<'e>, attributes: &'e [(&'e str, &'e str)]) -> Self {
-        let (surroundings, shell, effects) = Default::default();
-        Self { event, attributes, surroundings, shell, effects }
+    pub fn new(event: &'e Event<'e>) -> Self {
+        let (surroundings, shell, effects, file, derived) = Default::default();
+        Self { event, surroundings, shell, effects, file, derived }
     }
 
     #[must_use]
@@ -75,7 +77,12 @@ impl<'e> Facts<'e> {
         self.shell().commands.iter().any(is_preview).then(|| {
             let mut shell = self.shell().clone();
             shell.commands.retain(|command| !is_preview(command));
-            Self { shell: shell.into(), effects: OnceCell::new(), ..*self }
+            Self {
+                shell: shell.into(),
+                effects: OnceCell::new(),
+                derived: OnceCell::new(),
+                ..*self
+            }
         })
     }
 
@@ -97,9 +104,5 @@ impl<'e> Facts<'e> {
 
     pub(crate) fn has_field(&self, field: Field) -> bool {
         !self.event.get(field).is_absent(field) || self.event.is_incomplete(field)
-    }
-
-    pub(crate) fn attribute(&self, name: &str) -> Option<&'e str> {
-        self.attributes.iter().find(|(key, _)| *key == name).map(|(_, value)| *value)
     }
 }

@@ -5,7 +5,7 @@
 
 use picket_event::Field;
 
-use crate::{Function, Kind, Member, Pattern, Span};
+use crate::{Aspect, Function, Kind, Member, Pattern, Span};
 
 /// An expression that a front end has checked. Its depth is within `LIMITS.expression_nesting`.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +70,9 @@ pub enum Input {
     View(View),
     /// Text that a source adds to the event's own fields.
     Attribute(String),
+    Aspect(Aspect),
+    /// The same in [lower case](crate::lowered), which is worked out once for all rules.
+    Lowered(Aspect),
 }
 
 picket_event::words! {

@@ -4,6 +4,7 @@
 //! runs. The [`naive`] evaluator runs the tree itself, to explain a result and to check the other.
 
 mod appendix;
+mod aspect;
 mod blame;
 mod control;
 mod diagnostic;
@@ -12,6 +13,7 @@ mod fault;
 mod filter;
 pub mod function;
 mod ir;
+pub mod json;
 mod meter;
 pub mod naive;
 pub mod pattern;
@@ -19,10 +21,12 @@ mod pool;
 mod program;
 mod reach;
 mod record;
+mod sought;
 mod value;
 mod witness;
 
 pub use appendix::{Appendix, ArchivedPart, Part};
+pub use aspect::{Aspect, FileOperation, host, lowered};
 pub use blame::{Clause, false_clause};
 pub use bumpalo::Bump as Arena;
 pub use diagnostic::{Diagnostic, Level, Span};
@@ -35,5 +39,6 @@ pub use pattern::Pattern;
 pub use program::{ArchivedProgram, Builder, Dfas, Evaluator, Program, Scratch, Search};
 pub use reach::{event_types, selected_event_types};
 pub use record::{Member, MemberType, Record, Shape};
+pub use sought::{Sought, sought};
 pub use value::{Kind, List, Value};
 pub use witness::{Witness, witnesses};

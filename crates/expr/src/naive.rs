@@ -65,7 +65,7 @@ impl<'a> Naive<'_, 'a, '_> {
                     meter.read(text.len())?;
                     // Rules are tried on blank events as they load, which must compile nothing.
                     let fits = pattern.hir().properties().minimum_len() <= Some(text.len());
-                    Ok(Value::Bool(fits && pattern.regex()?.is_match(text)))
+                    Ok(Value::Bool(fits && pattern.is_match(text)?))
                 }
                 _ => Err(Fault::WrongType),
             },
@@ -86,7 +86,11 @@ impl<'a> Naive<'_, 'a, '_> {
         match input {
             Input::Field(field) => self.facts.field(*field),
             Input::View(view) => Ok(Value::List(self.facts.view(*view))),
-            Input::Attribute(name) => Ok(Value::Text(self.facts.attribute(name).unwrap_or(""))),
+            Input::Attribute(name) => {
+                Ok(Value::Text(self.facts.event.attribute(name).unwrap_or("")))
+            }
+            Input::Aspect(aspect) => self.facts.aspect(*aspect).map(Value::Text),
+            Input::Lowered(aspect) => self.facts.lowered(*aspect).map(Value::Text),
         }
     }
 
@@ -94,7 +98,8 @@ impl<'a> Naive<'_, 'a, '_> {
         match input {
             Input::Field(field) => self.facts.has_field(*field),
             Input::View(view) => !self.facts.view(*view).is_empty(),
-            Input::Attribute(name) => self.facts.attribute(name).is_some(),
+            Input::Attribute(name) => self.facts.event.attribute(name).is_some(),
+            Input::Aspect(aspect) | Input::Lowered(aspect) => self.facts.aspect(*aspect) != Ok(""),
         }
     }
 }

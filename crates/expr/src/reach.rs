@@ -8,7 +8,7 @@ use bumpalo::Bump;
 use picket_effects::Effects;
 use picket_event::{Event, EventTypes, Field, SourceType};
 
-use crate::{Expr, ExprKind, Facts, Input, Loop, Meter, Value, View, naive};
+use crate::{Aspect, Expr, ExprKind, Facts, Input, Loop, Meter, Value, View, naive};
 
 /// The event types on which `expr` can be anything but false.
 pub fn event_types(expr: &Expr) -> EventTypes {
@@ -60,7 +60,7 @@ impl Assumed {
         let source_type = self.source.unwrap_or_default();
         let blank = |event_type| Event { event_type, source_type, ..Event::default() };
         let blanks: Vec<_> = EventTypes::ALL.iter().map(blank).collect();
-        let facts: Vec<_> = blanks.iter().map(|event| Facts::new(event, &[])).collect();
+        let facts: Vec<_> = blanks.iter().map(Facts::new).collect();
         // One budget for all of them, so that a costly expression is given up on once.
         let arena = Bump::new();
         let settled = self.settled(expr, EventTypes::ALL, &facts, &Meter::new(&arena));
@@ -131,7 +131,9 @@ impl Assumed {
 
     fn carriers_of(self, input: &Input) -> EventTypes {
         match input {
-            Input::Field(Field::EventType) => EventTypes::NONE,
+            Input::Field(Field::EventType)
+            | Input::Aspect(Aspect::Context | Aspect::Kind)
+            | Input::Lowered(Aspect::Context | Aspect::Kind) => EventTypes::NONE,
             Input::Field(Field::SourceType) if self.source.is_some() => EventTypes::NONE,
             Input::Field(field) => (self.carriers)(*field),
             Input::View(View::ShellCommands) => (self.carriers)(Field::Command),
@@ -140,6 +142,7 @@ impl Assumed {
                 Effects::event_types(self.source.unwrap_or(SourceType::Otel))
             }
             Input::View(View::Denied | View::OwnPaths) | Input::Attribute(_) => EventTypes::ALL,
+            Input::Aspect(aspect) | Input::Lowered(aspect) => aspect.event_types(),
         }
     }
 }

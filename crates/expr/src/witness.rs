@@ -105,7 +105,7 @@ impl<'a> Search<'_, 'a, '_> {
         let other = other.and_then(|other| self.naive.value(other, scope).ok());
         let texts: Vec<&str> = match (&expr.kind, value, other) {
             (ExprKind::Matches(_, pattern), Value::Text(text), _) => {
-                self.paid_for(pattern.regex().ok()?.find_iter(text).map(|it| &text[it.range()]))
+                self.paid_for(pattern.find_all(text).map(|span| &text[span]))
             }
             (ExprKind::Call(Function::HasFlag, _), _, Some(Value::List(names))) => {
                 names.iter().filter_map(as_text).collect()

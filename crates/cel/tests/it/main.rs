@@ -30,7 +30,7 @@ fn holds(expr: &Expr) -> Result<bool, Fault> {
         tags: vec!["tool_error".into()],
         ..Event::default()
     };
-    match naive::evaluate(expr, &Facts::new(&event, &[]), &Meter::new(&Arena::new()))? {
+    match naive::evaluate(expr, &Facts::new(&event), &Meter::new(&Arena::new()))? {
         Value::Bool(truth) => Ok(truth),
         _ => Err(Fault::WrongType),
     }

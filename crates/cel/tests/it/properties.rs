@@ -110,7 +110,9 @@ fn spellings(function: Function, arguments: &[String]) -> Vec<String> {
         (F::Index, [list, key]) if list.contains("['a']") => vec![format!("{list}[{key}]")],
         (F::Negate, [one]) => vec![format!("-{one}")],
         // These are also refused where they would give false, or index a record by name.
-        (F::Equal | F::NotEqual | F::In | F::Has | F::Index | F::Negate, _) => vec![],
+        (F::Equal | F::NotEqual | F::In | F::InNetwork | F::Has | F::Index | F::Negate, _) => {
+            vec![]
+        }
         (_, [first, rest @ ..]) if is_named => vec![
             format!("{function}({})", arguments.join(", ")),
             format!("{first}.{function}({})", rest.join(", ")),

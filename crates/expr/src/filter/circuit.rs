@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Domain, END, Filter, GRAM_BYTES, Literal, MAX_LITERAL_BYTES, START, slot};
+use super::{
+    Domain, END, Filter, GRAM_BYTES, Literal, MAX_LITERAL_BYTES, START, slot, without_lookalikes,
+};
 use crate::pool::{Run, index};
 
 /// The table is this sparse so that most bytes of a text cost one lookup and no more.
@@ -32,7 +34,7 @@ enum Test {
 pub(crate) struct Circuit {
     tests: Vec<Test>,
     /// For each gate, the set of domains that it depends on.
-    domains: Vec<u64>,
+    domains: Vec<u128>,
     gates: FxHashMap<Test, Gate>,
 }
 
@@ -50,6 +52,7 @@ impl Circuit {
     /// Open if a text of the domain contains `literal`, which may begin with [`START`] and finish
     /// with [`END`].
     pub(super) fn literal(&mut self, domain: Domain, literal: &[u8]) -> Gate {
+        let literal = without_lookalikes(literal);
         if literal.len() < GRAM_BYTES {
             return Gate::ALWAYS;
         }
@@ -76,7 +79,7 @@ impl Circuit {
     }
 
     /// The domains that must be searched before the gate is asked.
-    pub(crate) fn domains(&self, gate: Gate) -> u64 {
+    pub(crate) fn domains(&self, gate: Gate) -> u128 {
         self.domains[gate.0 as usize]
     }
 

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use picket_effects::{Call, Kind, Place};
 use picket_event::{Field, FieldValue};
 
-use crate::{Facts, Input, Member, View};
+use crate::{Aspect, Facts, Input, Member, View};
 
 /// Every text that some kind of expression can give, such as all the names in `shell_commands`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Domain {
     Field(Field),
+    Aspect(Aspect),
     Attribute,
 
     /// Commands and their parts. They are no texts, but their members are.
@@ -37,7 +38,7 @@ pub(crate) enum Domain {
     FlagValue,
 }
 
-/// The domains that are not fields, in the order of their numbers.
+/// The domains that are neither fields nor aspects, in the order of their numbers.
 const VIEWS: [Domain; 16] = {
     use Domain as D;
     [
@@ -60,18 +61,21 @@ const VIEWS: [Domain; 16] = {
     ]
 };
 
-const _: () = assert!(VIEWS.len() + Field::ALL.len() <= 64, "a set of domains is one `u64`");
+const FIRST_ASPECT: usize = VIEWS.len() + Field::ALL.len();
+const _: () = assert!(FIRST_ASPECT + Aspect::ALL.len() <= 128, "a set of domains is one `u128`");
 
 impl Domain {
     /// The event's type and source have none, because rules are indexed by those already.
     pub(crate) fn of_input(input: &Input) -> Option<Self> {
         match input {
             Input::Field(Field::EventType | Field::SourceType)
+            | Input::Aspect(Aspect::Context | Aspect::Kind)
             | Input::View(View::Denied | View::OwnPaths) => None,
             Input::View(View::ShellCommands) => Some(Self::Commands),
             Input::View(View::Effects) => Some(Self::Effects),
             Input::Field(field) => Some(Self::Field(*field)),
             Input::Attribute(_) => Some(Self::Attribute),
+            Input::Aspect(aspect) | Input::Lowered(aspect) => Some(Self::Aspect(*aspect)),
         }
     }
 
@@ -100,17 +104,21 @@ impl Domain {
         let views = VIEWS.iter().take_while(|view| **view != self).fold(0, |count, _| count + 1);
         match self {
             Self::Field(field) => views + field as u8,
+            Self::Aspect(aspect) => Field::ALL.iter().fold(views, |at, _| at + 1) + aspect as u8,
             _ => views,
         }
     }
 
     /// The domains whose numbers are the bits of `set`, each with its number.
-    pub(crate) fn all_in(mut set: u64) -> impl Iterator<Item = (Self, u8)> {
+    pub(crate) fn all_in(mut set: u128) -> impl Iterator<Item = (Self, u8)> {
         std::iter::from_fn(move || {
             let number = set.trailing_zeros() as usize;
             set &= set.checked_sub(1)?;
-            let field = || Self::Field(Field::ALL[number - VIEWS.len()]);
-            Some((VIEWS.get(number).copied().unwrap_or_else(field), u8::try_from(number).ok()?))
+            let other = || match number.checked_sub(FIRST_ASPECT) {
+                Some(aspect) => Self::Aspect(Aspect::ALL[aspect]),
+                None => Self::Field(Field::ALL[number - VIEWS.len()]),
+            };
+            Some((VIEWS.get(number).copied().unwrap_or_else(other), u8::try_from(number).ok()?))
         })
     }
 
@@ -119,7 +127,8 @@ impl Domain {
         let effects = || facts.effects().effects.iter();
         match self {
             Self::Commands | Self::Effects => {}
-            Self::Attribute => facts.attributes.iter().for_each(|(_, value)| visit(value)),
+            Self::Attribute => facts.event.attributes.values().for_each(|value| visit(value)),
+            Self::Aspect(aspect) => visit(facts.aspect(aspect).unwrap_or_default()),
             Self::Field(field) => match facts.event.get(field) {
                 FieldValue::Text(text) => visit(text),
                 FieldValue::List(texts) => texts.iter().for_each(|text| visit(text)),

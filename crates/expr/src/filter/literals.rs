@@ -43,7 +43,10 @@ impl Reader<'_> {
             HirKind::Look(Look::Start) => just(&[START]),
             HirKind::Look(Look::End) => just(&[END]),
             HirKind::Empty | HirKind::Look(_) => just(&[]),
-            HirKind::Class(class) => spelt(class),
+            HirKind::Class(class) => match heads(class) {
+                Some(heads) => Stretch::Needs(self.gate(Stretch::Strings(heads))),
+                None => spelt(class),
+            },
             HirKind::Capture(group) => self.read(&group.sub),
             HirKind::Repetition(repetition) => match (repetition.min, repetition.max) {
                 (0, Some(1)) => self.either(&[&Hir::empty(), &repetition.sub]),
@@ -126,12 +129,27 @@ fn join(heads: &mut Vec<Vec<u8>>, tails: &[Vec<u8>]) {
     }
 }
 
+/// The first three bytes of each character, if the class has many of four bytes that share a few.
+fn heads(class: &Class) -> Option<Vec<Vec<u8>>> {
+    let Class::Unicode(class) = class else { return None };
+    let (mut heads, mut count) = (Vec::new(), 0);
+    for char in class.iter().flat_map(|range| range.start()..=range.end()) {
+        let mut bytes = [0; 4];
+        if char.encode_utf8(&mut bytes).len() < bytes.len() || heads.len() > MAX_CLASS {
+            return None;
+        }
+        heads.push(bytes[..3].to_vec());
+        heads.dedup();
+        count += 1;
+    }
+    (count > MAX_CLASS).then_some(heads)
+}
+
 fn spelt(class: &Class) -> Stretch {
     let Class::Unicode(class) = class else { return Stretch::Needs(Gate::ALWAYS) };
     let chars = class.iter().flat_map(|range| range.start()..=range.end());
     let mut strings = Vec::new();
     for char in chars {
-        // The filter steps aside for a text that has a lookalike.
         let char = LOOKALIKES.iter().find(|(it, _)| *it == char).map_or(char, |(_, ascii)| *ascii);
         let string = char.to_ascii_lowercase().to_string().into_bytes();
         if !strings.contains(&string) {

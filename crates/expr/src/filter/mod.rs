@@ -15,6 +15,9 @@ mod domain;
 mod literals;
 pub(crate) mod need;
 
+use std::borrow::Cow;
+
+use memchr::memmem;
 use rkyv::{Archive, Serialize};
 
 pub(crate) use self::circuit::{Circuit, Gate};
@@ -29,7 +32,8 @@ const END: u8 = 0xFF;
 const GRAM_BYTES: usize = 3;
 /// Any part of a needed literal is needed too, and more than this would hardly be rarer.
 const MAX_LITERAL_BYTES: usize = 32;
-/// The only letters beyond ASCII that a caseless pattern takes for ASCII ones.
+/// The only letters beyond ASCII that a caseless pattern takes for ASCII ones. The filter does so
+/// too, in literals and in texts.
 const LOOKALIKES: [(char, char); 2] = [('\u{212A}', 'k'), ('\u{17F}', 's')];
 
 /// The stored circuit and its table of literals.
@@ -77,7 +81,7 @@ pub(crate) struct Sieve {
 
 impl Sieve {
     /// Forgets the last event, and searches this one's texts in the `domains`.
-    pub(crate) fn sift(&mut self, filter: &ArchivedFilter, domains: u64, facts: &Facts<'_>) {
+    pub(crate) fn sift(&mut self, filter: &ArchivedFilter, domains: u128, facts: &Facts<'_>) {
         for gate in self.touched.drain(..) {
             self.open_inputs[gate as usize] = 0;
         }
@@ -86,7 +90,11 @@ impl Sieve {
         self.is_aside = false;
         for (domain, number) in Domain::all_in(domains) {
             // Reading a cut body is an error, which has to come to light.
-            self.is_aside |= matches!(domain, Domain::Field(it) if facts.event.is_incomplete(it));
+            self.is_aside |= match domain {
+                Domain::Field(field) => facts.event.is_incomplete(field),
+                Domain::Aspect(aspect) => facts.aspect(aspect).is_err(),
+                _ => false,
+            };
             domain.for_each_text(facts, |text| self.search(filter, number, text));
         }
     }
@@ -101,8 +109,7 @@ impl Sieve {
         if text.is_empty() {
             return;
         }
-        self.is_aside |= !text.is_ascii() && LOOKALIKES.iter().any(|(it, _)| text.contains(*it));
-        let (slots, text) = (filter.slots.as_slice(), text.as_bytes());
+        let (slots, text) = (filter.slots.as_slice(), &*without_lookalikes(text.as_bytes()));
         let mut gram = u32::from(START);
         let mut step = |at: usize, byte: u8| {
             gram = gram << 8 | u32::from(byte);
@@ -161,6 +168,28 @@ impl Sieve {
             }
         }
     }
+}
+
+fn without_lookalikes(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let mut plain = Cow::Borrowed(bytes);
+    if bytes.is_ascii() {
+        return plain;
+    }
+    for (lookalike, letter) in LOOKALIKES {
+        let mut spelling = [0; 4];
+        let spelling = lookalike.encode_utf8(&mut spelling).as_bytes();
+        let (mut replaced, mut copied) = (Vec::new(), 0);
+        for at in memmem::find_iter(&plain, spelling) {
+            replaced.extend_from_slice(&plain[copied..at]);
+            replaced.push(letter as u8);
+            copied = at + spelling.len();
+        }
+        if copied > 0 {
+            replaced.extend_from_slice(&plain[copied..]);
+            plain = replaced.into();
+        }
+    }
+    plain
 }
 
 /// The slot of the last three bytes of `gram`, whatever their case, in a table of `words` × 64.

@@ -26,6 +26,8 @@ struct Origin {
     domain: Domain,
     form: Form,
     is_list: bool,
+    /// Its letters beyond ASCII may have changed their case, and so their bytes.
+    is_lowered: bool,
 }
 
 /// How much is left, case aside, of a text of the domain. Most first.
@@ -54,9 +56,11 @@ impl Known {
                 let is_list = match input {
                     Input::Field(field) => field.field_type() == FieldType::List,
                     Input::View(_) => true,
-                    Input::Attribute(_) => false,
+                    Input::Attribute(_) | Input::Aspect(_) | Input::Lowered(_) => false,
                 };
-                Self::read(Domain::of_input(input), is_list)
+                let origin = Self::read(Domain::of_input(input), is_list).origin;
+                let is_lowered = matches!(input, Input::Lowered(_));
+                Self::from(origin.map(|origin| Origin { is_lowered, ..origin }))
             }
             (ExprKind::Member(_, member), [record]) => {
                 let domain = record.text().and_then(|origin| origin.domain.of_member(*member));
@@ -98,7 +102,12 @@ impl Known {
     }
 
     fn read(domain: Option<Domain>, is_list: bool) -> Self {
-        Self::from(domain.map(|domain| Origin { domain, form: Form::Whole, is_list }))
+        Self::from(domain.map(|domain| Origin {
+            domain,
+            form: Form::Whole,
+            is_list,
+            is_lowered: false,
+        }))
     }
 
     fn from(origin: Option<Origin>) -> Self {
@@ -243,13 +252,34 @@ impl Origin {
 
     /// Open if a text from here can contain `literal`.
     fn contains(self, literal: &[u8], circuit: &mut Circuit) -> Gate {
+        // A script without cases, such as Chinese, is the same in lower case.
+        let chars = || literal.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
+        let may_differ = self.is_lowered && chars().any(|it| !it.is_ascii() && has_cases(it));
         let is_break = |byte: &u8| match *byte {
             START | END => self.form >= Form::Piece,
             b'/' => self.form >= Form::Segments,
+            0x80.. => may_differ,
             _ => false,
         };
         let pieces = literal.split(is_break).map(|piece| circuit.literal(self.domain, piece));
         let gates: Vec<_> = pieces.collect();
         circuit.all(gates)
+    }
+}
+
+fn has_cases(char: char) -> bool {
+    !char.to_uppercase().eq([char]) || !char.to_lowercase().eq([char])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_cases;
+
+    #[test]
+    fn no_letter_is_lowered_into_one_without_cases() {
+        for char in '\0'..=char::MAX {
+            let lower = crate::lowered(char.encode_utf8(&mut [0; 4]));
+            assert!(lower.chars().all(|it| it == char || has_cases(it)), "{char}");
+        }
     }
 }

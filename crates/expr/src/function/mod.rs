@@ -11,6 +11,7 @@ mod convert;
 mod format;
 mod list;
 mod lookup;
+mod network;
 mod options;
 mod path;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use self::compare::equal;
 use self::compare::{order, text_bytes};
 pub(crate) use self::list::sort_by;
 pub(crate) use self::lookup::map;
+pub use self::network::Network;
 pub use self::time::parse_duration;
 use crate::{Fault, Meter, Value};
 
@@ -48,6 +50,8 @@ words! {
         Greater = ">",
         GreaterOrEqual = ">=",
         In = "in",
+        /// Whether a text is an address in the [`Network`] that another spells.
+        InNetwork = "<<=",
         /// An item of a list, or by name a value of a map or a member of a record.
         Index = "[]",
         /// Whether a map has the key, or a record's member of that name is not empty.
@@ -166,6 +170,9 @@ impl Function {
                 Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder,
                 &[left, right],
             ) => arithmetic::apply(self, left, right, meter),
+            (Self::InNetwork, &[Text(address), Text(network)]) => {
+                Ok(Bool(Network::parse(network).is_some_and(|it| it.contains(address))))
+            }
             (Self::Has, &[within, key]) => lookup::has(within, key, meter).map(Bool),
 
             (Self::ToBool, &[value]) => convert::to_bool(value),

@@ -6,6 +6,8 @@
 
 mod class;
 mod cursor;
+mod focus;
+mod groups;
 mod parser;
 #[cfg(test)]
 mod tests;
@@ -15,6 +17,8 @@ use std::sync::{Arc, OnceLock};
 use regex_automata::meta::Regex;
 use regex_syntax::hir::Hir;
 
+use self::focus::Focus;
+pub use self::groups::Groups;
 use self::parser::Parser;
 use crate::{Fault, Meter, Span};
 
@@ -36,6 +40,7 @@ struct Inner {
     source: String,
     hir: Hir,
     regex: OnceLock<Result<Regex, Fault>>,
+    focus: Option<(Focus, OnceLock<Option<Groups>>)>,
 }
 
 /// Why a pattern is not valid RE2.
@@ -51,12 +56,41 @@ impl Pattern {
     /// Reads a pattern. One that is too deep, or would be too large compiled, is refused too.
     pub fn parse(source: &str) -> Result<Self, PatternError> {
         let hir = Parser::new(source).parse()?;
-        Ok(Self(Arc::new(Inner { source: source.to_owned(), hir, regex: OnceLock::new() })))
+        let focus = Focus::of(source)?.map(|focus| (focus, OnceLock::new()));
+        Ok(Self(Arc::new(Inner { source: source.to_owned(), hir, regex: OnceLock::new(), focus })))
     }
 
     /// The text that [`parse`](Self::parse) makes this pattern from.
     pub fn source(&self) -> &str {
         &self.0.source
+    }
+
+    /// Whether it may be found in an empty text.
+    pub fn can_be_empty(&self) -> bool {
+        self.hir().properties().minimum_len() == Some(0)
+    }
+
+    /// Each place where it is found, from the left and without overlap. Of a pattern with a group
+    /// named `picket_…`, those are the places of that group that pass its check.
+    pub fn find_all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Span> + 'a {
+        let focused = self.0.focus.iter().filter_map(move |(focus, groups)| {
+            let groups = groups.get_or_init(|| Groups::parse(self.source()).ok());
+            Some(focus.find_all(groups.as_ref()?, text))
+        });
+        let plain = self.0.focus.is_none().then(|| self.regex().ok()).flatten().into_iter();
+        plain.flat_map(move |it| it.find_iter(text)).map(|it| it.range()).chain(focused.flatten())
+    }
+
+    /// Whether a match counts only if it also passes a check, which no automaton makes.
+    pub(crate) fn is_checked(&self) -> bool {
+        self.0.focus.as_ref().is_some_and(|(focus, _)| *focus != Focus::Value)
+    }
+
+    pub(crate) fn is_match(&self, text: &str) -> Result<bool, Fault> {
+        if self.is_checked() {
+            return Ok(self.find_all(text).next().is_some());
+        }
+        Ok(self.regex()?.is_match(text))
     }
 
     /// What the pattern means, without capture groups.
@@ -65,7 +99,12 @@ impl Pattern {
     }
 
     pub(crate) fn regex(&self) -> Result<&Regex, Fault> {
-        self.0.regex.get_or_init(|| compile(self.hir())).as_ref().map_err(|fault| *fault)
+        self.0.regex.get_or_init(|| compile(self.hir(), false)).as_ref().map_err(|fault| *fault)
+    }
+
+    /// A form that takes longer to compile, and skips to the places where its literals are.
+    pub(crate) fn regex_for_long_texts(&self) -> Result<Regex, Fault> {
+        compile(self.hir(), true)
     }
 }
 
@@ -73,6 +112,16 @@ impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.source() == other.source()
     }
+}
+
+/// The source of a pattern that stands for exactly this text.
+pub fn escape(text: &str) -> String {
+    let mut source = String::with_capacity(text.len());
+    for char in text.chars() {
+        source.extend(char.is_ascii_punctuation().then_some('\\').filter(|_| char != '_'));
+        source.push(char);
+    }
+    source
 }
 
 /// Whether a pattern that is only known now is found in the text. It may come from the event, so
@@ -84,14 +133,14 @@ pub(crate) fn matches_once(source: &str, text: &str, meter: &Meter<'_>) -> Resul
     meter.room::<u8>(parser.cost())?;
     let hir = parsed.map_err(|_| Fault::Pattern)?;
     meter.read(text.len().saturating_mul(parser.compiled_bytes() / BYTES_PER_PASS))?;
-    Ok(compile(&hir)?.is_match(text))
+    Ok(compile(&hir, false)?.is_match(text))
 }
 
 /// Most patterns are compiled to search one short text, so this builds only the lazy DFA and what
 /// it falls back on. The parser has already bounded the size.
-fn compile(hir: &Hir) -> Result<Regex, Fault> {
+fn compile(hir: &Hir, skips_ahead: bool) -> Result<Regex, Fault> {
     let config = Regex::config()
-        .auto_prefilter(false)
+        .auto_prefilter(skips_ahead)
         .dfa(false)
         .onepass(false)
         .nfa_size_limit(None)

@@ -4,7 +4,7 @@
 //! pattern that parses always compiles, and one that would be huge costs little to refuse.
 
 use picket_event::LIMITS;
-use regex_syntax::hir::{Class, ClassUnicode, Dot, Hir, HirKind, Look, Repetition};
+use regex_syntax::hir::{Capture, Class, ClassUnicode, Dot, Hir, HirKind, Look, Repetition};
 
 use super::class::{self, Classes};
 use super::cursor::Cursor;
@@ -117,26 +117,47 @@ impl Branch {
     }
 }
 
+/// What a `(` starts.
+enum Opening<'p> {
+    /// No group, but flags for the rest of the one that they stand in.
+    Flags,
+    Plain,
+    /// With its name, which may be empty.
+    Capturing(&'p str),
+}
+
 pub(super) struct Parser<'p> {
     cursor: Cursor<'p>,
     flags: Flags,
     classes: Classes,
     compiled_bytes: usize,
+    /// If groups are kept, their names by number, and empty for one without.
+    groups: Option<Vec<String>>,
 }
 
 impl<'p> Parser<'p> {
     pub(super) fn new(source: &'p str) -> Self {
         let (flags, classes) = Default::default();
-        Self { cursor: Cursor::new(source), flags, classes, compiled_bytes: 0 }
+        Self { cursor: Cursor::new(source), flags, classes, compiled_bytes: 0, groups: None }
     }
 
     pub(super) fn parse(&mut self) -> Result<Hir, PatternError> {
+        self.whole().map(on_characters)
+    }
+
+    /// The pattern with its groups, and their names.
+    pub(super) fn parse_with_groups(mut self) -> Result<(Hir, Vec<String>), PatternError> {
+        self.groups = Some(vec![String::new()]);
+        Ok((self.whole()?, self.groups.unwrap_or_default()))
+    }
+
+    fn whole(&mut self) -> Result<Hir, PatternError> {
         let (hir, _) = self.alternatives(0)?;
         let start = self.cursor.offset();
         if self.cursor.eat(")") {
             return Err(self.cursor.error(start, r"this `)` has no `(`; write `\)` to match one"));
         }
-        Ok(on_characters(hir))
+        Ok(hir)
     }
 
     /// About what the part that has been read would take once compiled.
@@ -262,25 +283,40 @@ impl<'p> Parser<'p> {
         start: usize,
     ) -> Result<(), PatternError> {
         let (open, outer_flags, bytes_before) = (self.cursor, self.flags, self.compiled_bytes);
-        if self.cursor.eat("?") && !self.group_prefix(start)? {
-            return Ok(());
-        }
+        let index = match self.opening(start)? {
+            Opening::Flags => return Ok(()),
+            Opening::Plain => None,
+            Opening::Capturing(name) => self.number(name),
+        };
         if depth >= LIMITS.pattern_nesting {
             return Err(open.error(start, TOO_DEEP));
         }
-        let (hir, inner) = self.alternatives(depth + 1)?;
+        let (mut hir, inner) = self.alternatives(depth + 1)?;
         if !self.cursor.eat(")") {
             return Err(open.error(start, r"this `(` has no `)`; write `\(` to match one"));
         }
         self.flags = outer_flags;
+        if let Some(index) = index {
+            hir = Hir::capture(Capture { index, name: None, sub: hir.into() });
+        }
         let extent = Extent { height: self.above(inner, start)?, ..inner };
         branch.push(hir, extent, self.compiled_bytes - bytes_before);
         Ok(())
     }
 
-    /// Reads a name or flags after `(?`, and says whether a group follows.
-    fn group_prefix(&mut self, start: usize) -> Result<bool, PatternError> {
+    /// The number of the group that has just opened, if groups are kept.
+    fn number(&mut self, name: &str) -> Option<u32> {
+        let names = self.groups.as_mut()?;
+        names.push(name.into());
+        u32::try_from(names.len() - 1).ok()
+    }
+
+    /// Reads a name or flags after `(`, if there are any.
+    fn opening(&mut self, start: usize) -> Result<Opening<'p>, PatternError> {
         let cursor = &mut self.cursor;
+        if !cursor.eat("?") {
+            return Ok(Opening::Capturing(""));
+        }
         for (openings, message) in NOT_RE2 {
             if openings.iter().any(|opening| cursor.eat(opening)) {
                 return Err(cursor.error(start, message));
@@ -290,7 +326,9 @@ impl<'p> Parser<'p> {
             let name = cursor.take(usize::MAX, |it| it.is_ascii_alphanumeric() || *it == b'_');
             let is_valid = cursor.next() == Some('>') && !name.is_empty();
             let message = "a group's name is letters, digits and `_`, as in `(?P<name>...)`";
-            return if is_valid { Ok(true) } else { Err(cursor.error(start, message)) };
+            return is_valid
+                .then_some(Opening::Capturing(name))
+                .ok_or_else(|| cursor.error(start, message));
         }
         let letters = |cursor: &mut Cursor<'_>| {
             let letters = cursor.take(usize::MAX, |letter| Flags::named(*letter) != 0);
@@ -300,7 +338,8 @@ impl<'p> Parser<'p> {
         let off = cursor.eat("-").then(|| letters(cursor));
         self.flags = Flags((self.flags.0 | on) & !off.unwrap_or(0));
         match cursor.next() {
-            Some(end @ (':' | ')')) if off != Some(0) => Ok(end == ':'),
+            Some(':') if off != Some(0) => Ok(Opening::Plain),
+            Some(')') if off != Some(0) => Ok(Opening::Flags),
             _ => Err(cursor.error(start, "RE2's flags are `i`, `m`, `s` and `U`, as in `(?i-s)`")),
         }
     }

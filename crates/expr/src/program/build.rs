@@ -8,7 +8,9 @@ use super::{Condition, Node, Plan, Program};
 use crate::filter::need::Known;
 use crate::filter::{Circuit, Gate};
 use crate::pool::{Pool, Run, index};
-use crate::{Appendix, Expr, ExprKind, Function, Input, Literal, Loop, Pattern, View, reach};
+use crate::{
+    Appendix, Aspect, Expr, ExprKind, Function, Input, Literal, Loop, Pattern, View, reach,
+};
 
 /// The conditions of a program that is being compiled.
 #[derive(Debug, Default)]
@@ -32,7 +34,7 @@ pub struct Builder {
 struct Added {
     condition: Condition,
     gate: Gate,
-    domains: u64,
+    domains: u128,
 }
 
 impl Builder {
@@ -110,7 +112,11 @@ impl Builder {
         }
         scope.truncate(depth);
         let known = Known::of(expr, &parts, scope, &mut self.circuit);
-        let node = self.flatten(expr, &nodes, known);
+        let mut node = self.flatten(expr, &nodes, known);
+        // Under `not` too, a long text is then neither lowered nor searched once for each value.
+        if !only_truth_counts && is_plain_search(expr) && known.if_true != Gate::ALWAYS {
+            node = Node::Guard { gate: self.ask(known.if_true), node: self.node(node) };
+        }
         (self.node(node), known)
     }
 
@@ -123,6 +129,11 @@ impl Builder {
             ExprKind::Present(Input::Field(field)) => Node::HasField(self.field(*field)),
             ExprKind::Present(Input::View(view)) => Node::HasView(self.view(*view)),
             ExprKind::Present(Input::Attribute(name)) => Node::HasAttribute(self.text(name)),
+            ExprKind::Read(Input::Aspect(aspect)) => Node::Aspect(self.aspect(*aspect)),
+            ExprKind::Read(Input::Lowered(aspect)) => Node::Lowered(self.aspect(*aspect)),
+            ExprKind::Present(Input::Aspect(aspect) | Input::Lowered(aspect)) => {
+                Node::HasAspect(self.aspect(*aspect))
+            }
             ExprKind::Variable(variable) => Node::Variable(*variable),
             ExprKind::Member(_, member) => Node::Member(*member as u8, nodes[0]),
             ExprKind::List(_) => Node::List(self.lists.intern(nodes)),
@@ -197,6 +208,13 @@ impl Builder {
         field as u8
     }
 
+    fn aspect(&mut self, aspect: Aspect) -> u8 {
+        for field in aspect.sources() {
+            self.field(*field);
+        }
+        aspect as u8
+    }
+
     fn view(&mut self, view: View) -> u8 {
         self.views |= 1 << view as u8;
         view as u8
@@ -217,4 +235,21 @@ fn passes_truth_on(parent: &ExprKind, place: usize) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether it looks for a literal in a text that can be read unless the filter has stepped aside.
+fn is_plain_search(expr: &Expr) -> bool {
+    use Function::{Contains, EndsWith, LowerAscii, StartsWith};
+    let (ExprKind::Call(Contains | StartsWith | EndsWith, _), [subject, part]) =
+        (&expr.kind, expr.children())
+    else {
+        return false;
+    };
+    let subject = match (&subject.kind, subject.children()) {
+        (ExprKind::Call(LowerAscii, _), [written]) => written,
+        _ => subject,
+    };
+    let ExprKind::Read(input) = &subject.kind else { return false };
+    part.as_text().is_some()
+        && matches!(input, Input::Aspect(_) | Input::Lowered(_) | Input::Attribute(_))
 }

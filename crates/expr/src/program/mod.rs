@@ -45,7 +45,7 @@ pub struct Program {
 struct Condition {
     node: u32,
     /// For each source, the event types on which it can be anything but false.
-    types: [u32; SourceType::ALL.len()],
+    types: [u64; SourceType::ALL.len()],
 }
 
 /// What to do with an event of one source and type.
@@ -55,7 +55,7 @@ struct Plan {
     /// Whether any condition is about such events.
     is_wanted: bool,
     /// The domains to search.
-    domains: u64,
+    domains: u128,
     /// The conditions that need no literal.
     unfiltered: Run,
 }
@@ -78,6 +78,9 @@ enum Node {
     HasField(u8),
     Attribute(Run),
     HasAttribute(Run),
+    Aspect(u8),
+    Lowered(u8),
+    HasAspect(u8),
     View(u8),
     HasView(u8),
     Variable(u16),

@@ -9,7 +9,9 @@ use super::{ArchivedNode as Node, ArchivedProgram};
 use crate::control::{Scope, collect, decide, items, run_loop, truth};
 use crate::filter::Sieve;
 use crate::pool::{ArchivedRun, Number};
-use crate::{Facts, Fault, Function, Kind, List, Loop, Member, Meter, Value, View, function};
+use crate::{
+    Aspect, Facts, Fault, Function, Kind, List, Loop, Member, Meter, Value, View, function,
+};
 
 /// One evaluation of one condition.
 pub(super) struct Machine<'a, 'p, 'e> {
@@ -99,8 +101,13 @@ impl<'a> Machine<'a, '_, '_> {
             Node::Type(kind) => Value::Type(nth(Kind::ALL, kind)),
             Node::Field(field) => facts.field(nth(Field::ALL, field))?,
             Node::HasField(field) => Value::Bool(facts.has_field(nth(Field::ALL, field))),
-            Node::Attribute(name) => Value::Text(facts.attribute(text(name)).unwrap_or("")),
-            Node::HasAttribute(name) => Value::Bool(facts.attribute(text(name)).is_some()),
+            Node::Attribute(name) => Value::Text(facts.event.attribute(text(name)).unwrap_or("")),
+            Node::HasAttribute(name) => Value::Bool(facts.event.attribute(text(name)).is_some()),
+            Node::Aspect(aspect) => Value::Text(facts.aspect(nth(Aspect::ALL, aspect))?),
+            Node::Lowered(aspect) => Value::Text(facts.lowered(nth(Aspect::ALL, aspect))?),
+            Node::HasAspect(aspect) => {
+                Value::Bool(facts.aspect(nth(Aspect::ALL, aspect)) != Ok(""))
+            }
             Node::View(view) => Value::List(facts.view(nth(View::ALL, view))),
             Node::HasView(view) => Value::Bool(!facts.view(nth(View::ALL, view)).is_empty()),
             Node::Variable(variable) => scope.get(variable.to_native().into())?,

@@ -56,7 +56,7 @@ fn facts<'e>(event: &'e Event<'e>) -> Facts<'e> {
         picket_effects::effects(&command("sudo rm --force /etc/x")).effects.clone()
     });
     static OWN_PATHS: LazyLock<[String; 1]> = LazyLock::new(|| ["/etc/x".into()]);
-    Facts::new(event, &[]).with(Surroundings { denied: &DENIED, own_paths: &*OWN_PATHS })
+    Facts::new(event).with(Surroundings { denied: &DENIED, own_paths: &*OWN_PATHS })
 }
 
 fn oracle(condition: &Expr, facts: &Facts<'_>) -> Result<bool, Fault> {

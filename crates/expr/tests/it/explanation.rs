@@ -29,7 +29,7 @@ fn witnesses_are_the_words_as_they_were_written() {
         ("event.command.contains('z')", "ls", &[]),
         ("event.command.lowerAscii() != 'rm'", "ls", &[]),
     ] {
-        let found = witnesses(&compile(source), &Facts::new(&command(text), &[]));
+        let found = witnesses(&compile(source), &Facts::new(&command(text)));
         let found = found.into_iter().filter(|witness| witness.field == Field::Command);
         assert_eq!(found.map(|witness| &text[witness.span]).collect::<Vec<_>>(), words, "{source}");
     }
@@ -40,7 +40,7 @@ fn many_finds_among_many_words_are_all_placed() {
     let last = format!("'{}'b", "a".repeat(100_000));
     let text = format!("{}ls {last}", format!("ls{};", " x".repeat(500)).repeat(60));
     let condition = compile("shell_commands.exists(c, c.argv[1].contains('a'))");
-    let found = witnesses(&condition, &Facts::new(&command(&text), &[]));
+    let found = witnesses(&condition, &Facts::new(&command(&text)));
     assert_eq!(found.into_iter().map(|witness| &text[witness.span]).collect::<Vec<_>>(), [&last]);
 }
 
@@ -56,7 +56,7 @@ fn the_clause_that_came_nearest_is_blamed() {
         (either, "ls", Some("event.tool_name == 'zsh'")),
         (either, "", Some(either)),
     ] {
-        let blamed = false_clause(&compile(source), &Facts::new(&command(text), &[]));
+        let blamed = false_clause(&compile(source), &Facts::new(&command(text)));
         assert_eq!(blamed.map(|clause| &source[clause.span]), clause, "{text}");
     }
 }
@@ -66,7 +66,7 @@ fn every_span_lies_within_its_text() {
     let mut generator = Generator::new(1);
     for _ in 0..3000 {
         let (source, event) = (generator.condition(), generator.event());
-        let (condition, facts) = (compile(&source), Facts::new(&event, &[]));
+        let (condition, facts) = (compile(&source), Facts::new(&event));
         let (clause, found) = (false_clause(&condition, &facts), witnesses(&condition, &facts));
         assert!(clause.is_none_or(|clause| found.is_empty() && source.get(clause.span).is_some()));
         for witness in found {

@@ -31,6 +31,8 @@ fn every_function_has_a_value_for_some_arguments_and_panics_on_none() {
     let mut rng = Rng::with_seed(1);
     let mut pool: Vec<_> = (0..500).map(|_| any_value(&mut rng, 2)).collect();
     pool.extend([Value::Text("1h"), Value::Text("UTC")]);
+    // `slice` needs two places in one list, which chance alone seldom gives.
+    pool.extend([Value::Int(0); 60]);
     pool.extend([Value::Record(Record::Effect(Box::leak(Box::default()))); 20]);
     for &function in Function::ALL {
         let arena = Arena::new();
