@@ -10,9 +10,9 @@ use picket_event::{Event, Field, FieldType, text, words};
 use picket_expr::{Diagnostic, Span};
 use serde_json::Value;
 
-use crate::report::{Report, cited, error};
+use crate::report::{self, Report, cited, error};
 use crate::yaml::{self, Entry, Keys, Node, NodeKind, Pair};
-use crate::{Problem, Rule, Source};
+use crate::{Problem, Rule, Source, Standing};
 
 /// A valid file of tests. Its spans are bytes of its source's text.
 #[derive(Clone, Debug)]
@@ -32,6 +32,10 @@ pub struct Case {
     pub expect: Expect,
     /// Whether the match must be eligible to block. Only a case that expects a match has it.
     pub expect_enforcement: Option<bool>,
+    /// What the match of the last matching event must ask for. Likewise.
+    pub expect_action: Option<ExpectedAction>,
+    /// What redaction must make of that event's body: a text, or a call's or a result's JSON. Likewise.
+    pub expect_redacted: Option<Value>,
     /// At least one.
     pub events: Vec<CaseEvent>,
     pub span: Span,
@@ -54,21 +58,49 @@ words! {
     }
 }
 
+words! {
+    /// What a rule's action, or its script, comes to.
+    pub enum ExpectedAction {
+        Report = "report",
+        Block = "block",
+    }
+}
+
 impl Companion {
     /// The tests in `source`, unless an error is added to `problems`.
     pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Option<Self> {
-        Report::gather(source, problems, |report| {
+        report::gather(source, problems, |report| {
             let root = yaml::parse(&source.text, report)?;
-            let keys = Keys::of(&root, "the test file", &["rule_id", "cases"], report)?;
-            let rule_id = keys.require("rule_id", report).and_then(|entry| entry.filled(report));
-            let cases = each(keys.require("cases", report)?, case, report);
-            Some(Self {
-                rule_id: rule_id?.to_owned(),
-                rule_id_span: keys.get("rule_id")?.node.span.clone(),
-                cases: cases?,
-                source: Arc::clone(source),
-            })
+            Self::read(&root, source, report)
         })
+    }
+
+    /// The same for a file that may have a document for each rule of a Sigma file.
+    pub fn parse_all(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Vec<Self> {
+        let read = |report: &mut Report| {
+            let roots = yaml::parse_all(&source.text, report)?;
+            Some(roots.iter().filter_map(|root| Self::read(root, source, report)).collect())
+        };
+        report::gather(source, problems, read).unwrap_or_default()
+    }
+
+    fn read(root: &Node<'_>, source: &Arc<Source>, report: &mut Report) -> Option<Self> {
+        let keys = Keys::of(root, "the test file", &["rule_id", "cases"], report)?;
+        let rule_id = keys.require("rule_id", report).and_then(|entry| entry.filled(report));
+        let cases = each(keys.require("cases", report)?, case, report);
+        Some(Self {
+            rule_id: rule_id?.to_owned(),
+            rule_id_span: keys.get("rule_id")?.node.span.clone(),
+            cases: cases?,
+            source: Arc::clone(source),
+        })
+    }
+
+    /// A warning that these tests are of a Sigma rule that is not loaded.
+    pub fn unrun(&self, rule: &Standing) -> Problem {
+        let message = format!("these tests are not run, as their rule is {}", rule.state);
+        let diagnostic = Diagnostic::warning("tests-not-run", message, self.rule_id_span.clone());
+        Problem { source: Arc::clone(&self.source), diagnostic }
     }
 
     /// Why these tests cannot be run on `rule`, the one in the file beside them.
@@ -102,22 +134,30 @@ fn each<T>(
 }
 
 fn case(item: Entry<'_>, number: usize, report: &mut Report) -> Option<Case> {
-    let known = &["name", "expect", "expect_enforcement", "events"];
+    let known =
+        &["name", "expect", "expect_enforcement", "expect_action", "expect_redacted", "events"];
     let keys = Keys::of(item.node, "the case", known, report)?;
     let name = keys.get("name").and_then(|entry| entry.text(report)).map(str::trim);
     let expect = keys.require("expect", report);
     let expect = expect.and_then(|entry| entry.word(Expect::NAMES, Expect::parse, report));
-    let enforcement = keys.get("expect_enforcement");
-    if let (Some(entry), Some(Expect::NoMatch)) = (enforcement, expect) {
-        let message = "`expect_enforcement` needs `expect: match`";
+    let details @ [enforcement, action, redacted] =
+        ["expect_enforcement", "expect_action", "expect_redacted"].map(|key| keys.get(key));
+    for entry in details.into_iter().flatten().filter(|_| expect == Some(Expect::NoMatch)) {
+        let message = format!("`{}` needs `expect: match`", entry.key);
         report.add(error("conflicting-keys", message, entry.key_span));
     }
+    let expect_action =
+        action.and_then(|entry| entry.word(ExpectedAction::NAMES, ExpectedAction::parse, report));
+    let expect_redacted =
+        redacted.map(|entry| json(entry.node, matches!(entry.node.kind, NodeKind::Scalar(..))));
     let expect_enforcement = enforcement.and_then(|entry| entry.flag(report));
     let events = each(keys.require("events", report)?, event, report);
     Some(Case {
         name: name.filter(|name| !name.is_empty()).map_or_else(|| format!("#{number}"), Into::into),
         expect: expect?,
         expect_enforcement,
+        expect_action,
+        expect_redacted,
         events: events?,
         span: item.node.span.clone(),
         expect_span: keys.get("expect")?.node.span.clone(),
@@ -168,7 +208,7 @@ fn is_text(key: &str) -> bool {
     match Field::parse(key) {
         Some(Field::ToolInput | Field::ToolResult) => false,
         Some(field) => matches!(field.field_type(), FieldType::Text | FieldType::List),
-        None => key == "event_id",
+        None => matches!(key, "event_id" | "attributes"),
     }
 }
 

@@ -17,7 +17,7 @@ use picket_expr::Diagnostic;
 use crate::compiled::Image;
 use crate::report::cited;
 use crate::source::not_a_file;
-use crate::{Definitions, Problem, Rule, Source};
+use crate::{Definitions, Loading, Problem, Rule, Source};
 
 /// What the name of a companion has before its extension.
 const TESTS: &str = "_tests";
@@ -60,9 +60,23 @@ pub fn list(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Listing {
 impl Listing {
     /// The valid rules, in order. They can use the listed definitions and those of `built_in`.
     pub fn load(&self, built_in: Option<&Image<'_>>, problems: &mut Vec<Problem>) -> Vec<Rule> {
-        let built_in: Definitions<'_> = built_in.map(Image::definitions).unwrap_or_default();
-        let definitions = built_in.with(&self.read_definitions(problems), problems);
+        let definitions = self.load_definitions(built_in, problems);
         crate::load(&self.read(problems), &definitions, problems)
+    }
+
+    /// The same, with the problems of Sigma documents kept apart.
+    pub fn load_all(&self, built_in: Option<&Image<'_>>, problems: &mut Vec<Problem>) -> Loading {
+        let definitions = self.load_definitions(built_in, problems);
+        crate::load_all(&self.read(problems), &definitions, problems)
+    }
+
+    fn load_definitions<'a>(
+        &self,
+        built_in: Option<&Image<'a>>,
+        problems: &mut Vec<Problem>,
+    ) -> Definitions<'a> {
+        let built_in = built_in.map(Image::definitions).unwrap_or_default();
+        built_in.with(&self.read_definitions(problems), problems)
     }
 
     /// The text of each file of definitions that can be read, for each argument.

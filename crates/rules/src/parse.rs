@@ -14,6 +14,7 @@ use picket_expr::function::parse_duration;
 
 use crate::definitions::tracked;
 use crate::report::{Report, cited, error};
+use crate::rule::Place;
 use crate::yaml::{self, Entry, Keys, Node, NodeKind};
 use crate::{Condition, Definitions, Detection, EnforceScope, Rule, Sequence, Source};
 
@@ -106,9 +107,6 @@ fn other_kind_of_file(root: &Node<'_>, path: &Path) -> Option<Diagnostic> {
     } else if let Some(span) = find(&["rules"]) {
         let wrapper = error("rule-list", "a file holds one rule, with no `rules` around it", span);
         Some(wrapper.help(ONE_RULE))
-    } else if let Some(span) = find(&["detection", "correlation", "filter"]) {
-        let sigma = error("sigma-rule", "this is a Sigma document, which Picket cannot load", span);
-        Some(sigma.help("state the condition in CEL, under `expr`"))
     } else {
         let span = find(&["cases"])?;
         let tests = error("misnamed-companion", "this file holds tests, not a rule", span);
@@ -165,6 +163,7 @@ fn cannot_block(enforce: Entry<'_>, detection: &Detection) -> Option<Diagnostic>
     let (subject, last) = match detection {
         Detection::Event(condition) => ("the rule", condition),
         Detection::Sequence(sequence) => ("its last step", sequence.steps.last()?),
+        Detection::Sigma(_) => return None,
     };
     let types = picket_expr::event_types(&last.expr);
     if types.is_empty() || !types.intersection(EventTypes::REQUESTS).is_empty() {
@@ -245,6 +244,6 @@ impl Conditions<'_, '_> {
             self.report.add(warning.help("to switch a rule off, set `enabled: false`"));
         }
         self.report.add_from(diagnostics, text, &origin, self.file);
-        Some(Condition { expr: expr?, text: text.to_owned(), origin, uses })
+        Some(Condition { expr: expr?, text: text.to_owned(), place: Place::Scalar(origin), uses })
     }
 }

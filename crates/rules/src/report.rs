@@ -1,95 +1,25 @@
-//! Gathers what is wrong with one file; start at [`Report::gather`].
-//!
-//! Readers carry on after an error, so that an author sees every problem at once. Whether the file
-//! counts as valid is decided here alone, from what they reported.
+//! Turns what is wrong with one file into its problems; start at [`gather`].
 
 use std::sync::Arc;
 
-use picket_event::{LIMITS, text};
-use picket_expr::{Diagnostic, Span};
+pub(crate) use picket_yaml::{Report, cited, error};
 
-use crate::yaml::{self, Origin};
 use crate::{Problem, Source};
 
-/// The problems found so far in one file.
-#[derive(Default)]
-pub(crate) struct Report {
-    kept: Vec<Diagnostic>,
-    errors: usize,
-    warnings: usize,
+/// What `read` makes of `source`, unless it reports an error. Adds its problems in file order.
+pub fn gather<T>(
+    source: &Arc<Source>,
+    problems: &mut Vec<Problem>,
+    read: impl FnOnce(&mut Report) -> Option<T>,
+) -> Option<T> {
+    let mut report = Report::default();
+    let value = read(&mut report).filter(|_| report.is_valid());
+    finish(report, source, problems);
+    value
 }
 
-impl Report {
-    /// What `read` makes of `source`, unless it reports an error. Adds its problems in file order.
-    pub(crate) fn gather<T>(
-        source: &Arc<Source>,
-        problems: &mut Vec<Problem>,
-        read: impl FnOnce(&mut Self) -> Option<T>,
-    ) -> Option<T> {
-        let mut report = Self::default();
-        let value = read(&mut report);
-        let is_valid = report.errors == 0;
-        report.finish(source, problems);
-        value.filter(|_| is_valid)
-    }
-
-    /// Adds the problems of `source` in file order.
-    pub(crate) fn finish(mut self, source: &Arc<Source>, problems: &mut Vec<Problem>) {
-        self.kept.sort_by_key(|diagnostic| diagnostic.span.start);
-        if self.errors + self.warnings > self.kept.len() {
-            let message = format!("only the first {} problems are shown", self.kept.len());
-            self.kept.push(Diagnostic::warning("too-many-problems", message, 0..0));
-        }
-        let problem = |diagnostic| Problem { source: Arc::clone(source), diagnostic };
-        problems.extend(self.kept.into_iter().map(problem));
-    }
-
-    pub(crate) fn add(&mut self, diagnostic: Diagnostic) {
-        let count = if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings };
-        *count += 1;
-        if *count <= LIMITS.rule_file_problems {
-            self.kept.push(diagnostic);
-        }
-    }
-
-    /// Adds the diagnostics of the expression `text`, moved to where `file` states it.
-    pub(crate) fn add_from(
-        &mut self,
-        diagnostics: Vec<Diagnostic>,
-        text: &str,
-        origin: &Origin,
-        file: &str,
-    ) {
-        let mut alignment = None;
-        for mut diagnostic in diagnostics {
-            let alignment = alignment.get_or_insert_with(|| origin.align(text, file));
-            diagnostic.span = alignment.locate(&diagnostic.span);
-            if diagnostic.code == "syntax" && origin.ends_at_comment(file) {
-                let help = format!("YAML takes ` #` for a comment; {}", yaml::USE_A_BLOCK);
-                diagnostic = diagnostic.help(help);
-            }
-            self.add(diagnostic);
-        }
-    }
-
-    /// Adds an error, and stands for the value that could not be read.
-    pub(crate) fn refuse<T>(&mut self, error: Diagnostic) -> Option<T> {
-        self.add(error);
-        None
-    }
-
-    /// Whether further errors would go unseen.
-    pub(crate) fn is_full(&self) -> bool {
-        self.errors > LIMITS.rule_file_problems
-    }
-}
-
-pub(crate) fn error(code: &'static str, message: impl Into<String>, span: &Span) -> Diagnostic {
-    Diagnostic::error(code, message, span.clone())
-}
-
-/// An author's words as a message cites them: short, printable and in backticks.
-pub(crate) fn cited(words: &str) -> String {
-    let start = &words[..words.floor_char_boundary(80)];
-    format!("`{}{}`", text::printable(start), if start.len() < words.len() { "…" } else { "" })
+/// Adds the problems of `source` in file order.
+pub(crate) fn finish(report: Report, source: &Arc<Source>, problems: &mut Vec<Problem>) {
+    let problem = |diagnostic| Problem { source: Arc::clone(source), diagnostic };
+    problems.extend(report.finish().into_iter().map(problem));
 }

@@ -1,15 +1,16 @@
 //! A rule as its file states it; start at [`Rule::parse`].
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use picket_event::{Severity, words};
 use picket_expr::{Expr, Span};
+use picket_sigma::Behaviour;
 
-use crate::report::{Report, error};
+use crate::load::shifted;
 use crate::yaml::Origin;
-use crate::{Definition, Definitions, Problem, Source, parse};
+use crate::{Definition, Definitions, Problem, Source, parse, report};
 
 /// One valid rule.
 #[derive(Clone, Debug)]
@@ -48,17 +49,41 @@ words! {
 pub enum Detection {
     Event(Condition),
     Sequence(Sequence),
+    Sigma(Box<Sigma>),
+}
+
+/// A Sigma rule or correlation.
+#[derive(Clone, Debug)]
+pub struct Sigma {
+    /// The rule's condition, or that of each rule that the correlation names.
+    pub events: Vec<Condition>,
+    /// For each of those, its form for file events, if it names them.
+    pub on_files: Vec<Option<Expr>>,
+    pub behaviour: Behaviour,
+    /// It only feeds correlations.
+    pub is_silent: bool,
+    pub requires: picket_sigma::Capabilities,
+    /// Its document, and then each other one that it depends on.
+    pub text: String,
 }
 
 /// A test of one event.
 #[derive(Clone, Debug)]
 pub struct Condition {
-    /// Its spans are bytes of `text`.
+    /// Its spans are bytes of `text`. A Sigma rule has no text, and its spans are of its document.
     pub expr: Expr,
     pub text: String,
-    pub(crate) origin: Origin,
+    pub(crate) place: Place,
     /// The definitions that `text` names.
     pub(crate) uses: Vec<Arc<Definition>>,
+}
+
+/// Where in its file a [`Condition`] is.
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    Scalar(Origin),
+    /// In the document that starts at this byte.
+    Document(usize),
 }
 
 /// Events that must happen in order.
@@ -71,13 +96,13 @@ pub struct Sequence {
 }
 
 impl Rule {
-    /// The rule in `source`, unless an error is added to `problems`.
+    /// The CEL rule in `source`, unless an error is added to `problems`.
     pub fn parse(
         source: &Arc<Source>,
         definitions: &Definitions<'_>,
         problems: &mut Vec<Problem>,
     ) -> Option<Self> {
-        Report::gather(source, problems, |report| parse::rule(source, definitions, report))
+        report::gather(source, problems, |report| parse::rule(source, definitions, report))
     }
 
     /// The one condition, or the steps in order.
@@ -85,7 +110,17 @@ impl Rule {
         match &self.detection {
             Detection::Event(condition) => std::slice::from_ref(condition),
             Detection::Sequence(sequence) => &sequence.steps,
+            Detection::Sigma(sigma) => &sigma.events,
         }
+    }
+
+    pub fn sigma(&self) -> Option<&Sigma> {
+        if let Detection::Sigma(sigma) = &self.detection { Some(sigma) } else { None }
+    }
+
+    /// The YAML from which it can be loaded again, without the other rules of its file.
+    pub fn text(&self) -> &str {
+        self.sigma().map_or(&self.source.text, |sigma| &sigma.text)
     }
 
     /// The definitions that it names, and then those that they use.
@@ -103,27 +138,9 @@ impl Rule {
 impl Condition {
     /// The bytes of `source`, its rule's file, that state `span` of its `text`.
     pub fn locate(&self, span: &Span, source: &Source) -> Span {
-        self.origin.align(&self.text, &source.text).locate(span)
+        match &self.place {
+            Place::Scalar(origin) => origin.align(&self.text, &source.text).locate(span),
+            Place::Document(offset) => shifted(span, *offset),
+        }
     }
-}
-
-/// The valid rules among `sources`, in order. Of those that share an id, the first is kept.
-pub fn load(
-    sources: &[Arc<Source>],
-    definitions: &Definitions<'_>,
-    problems: &mut Vec<Problem>,
-) -> Vec<Rule> {
-    let (mut rules, mut indices) = (Vec::<Rule>::new(), HashMap::new());
-    for source in sources {
-        let Some(rule) = Rule::parse(source, definitions, problems) else { continue };
-        let Some(first) = rules.get(*indices.entry(rule.id.clone()).or_insert(rules.len())) else {
-            rules.push(rule);
-            continue;
-        };
-        let place = first.source.place(first.id_span.start);
-        let message = format!("the id `{}` is already used at {place}", rule.id);
-        let diagnostic = error("duplicate-id", message, &rule.id_span);
-        problems.push(Problem { source: rule.source, diagnostic });
-    }
-    rules
 }

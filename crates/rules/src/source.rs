@@ -10,6 +10,7 @@ use std::{fmt, str};
 
 use picket_event::{LIMITS, text};
 use picket_expr::Diagnostic;
+use picket_yaml::too_large;
 
 /// A file's text, without a byte-order mark.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -117,11 +118,6 @@ impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.line, self.column)
     }
-}
-
-pub(crate) fn too_large() -> Diagnostic {
-    let message = format!("the file is larger than {} MiB", LIMITS.rule_file_bytes >> 20);
-    Diagnostic::error("file-too-large", message, 0..0)
 }
 
 pub(crate) fn not_a_file() -> io::Error {

@@ -10,6 +10,7 @@ mod rule;
 mod set;
 
 use picket_expr::{Appendix, Builder, Dfas, Input, Part, Program, View};
+use picket_sigma::Behaviour;
 use rkyv::{Archive, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -29,6 +30,9 @@ struct Stored {
     /// One for each of the program's conditions.
     steps: Vec<StoredStep>,
     program: Program,
+    /// The same two for the conditions on file events, if there are any.
+    file_steps: Vec<StoredStep>,
+    file_program: Option<Program>,
     /// The sum of the enabled sequence rules' [digests](sequence_digest).
     sequences: u64,
     definitions: Vec<Part>,
@@ -49,6 +53,9 @@ struct StoredRule {
     enforce_scope: u8,
     deny_message: Option<String>,
     sequence: Option<Chain>,
+    /// Of a Sigma rule: the kind of its action, and all the rest.
+    sigma: Option<(u8, Box<Behaviour>)>,
+    requires: u8,
     path: String,
     text: Part,
     /// The places in `definitions` of those that it names, by name.
@@ -81,7 +88,19 @@ pub fn compile(rules: &[Rule], dfas: Dfas) -> Vec<u8> {
 pub fn compile_offering(rules: &[Rule], offered: &Definitions<'_>, dfas: Dfas) -> Vec<u8> {
     let (mut appendix, mut builder, mut steps) =
         (Appendix::default(), Builder::default(), Vec::new());
-    for (rule, place) in rules.iter().zip(0..).filter(|(rule, _)| rule.enabled) {
+    let (mut file_builder, mut file_steps) = (Builder::default(), Vec::new());
+    let is_run = |rule: &Rule| rule.enabled && rule.sigma().is_none_or(|sigma| !sigma.is_silent);
+    for (rule, place) in rules.iter().zip(0..).filter(|(rule, _)| is_run(rule)) {
+        for (expr, number) in rule.sigma().iter().flat_map(|sigma| &sigma.on_files).zip(0..) {
+            let Some(expr) = expr else { continue };
+            file_builder.add(expr);
+            file_steps.push(StoredStep {
+                rule: place,
+                number,
+                reads_shell: false,
+                reads_effects: true,
+            });
+        }
         for (condition, number) in rule.conditions().iter().zip(0..) {
             builder.add(&condition.expr);
             let [reads_shell, reads_effects] = [View::ShellCommands, View::Effects]
@@ -94,6 +113,8 @@ pub fn compile_offering(rules: &[Rule], offered: &Definitions<'_>, dfas: Dfas) -
     let mut packer = Packer::default();
     let stored = Stored {
         program: builder.finish(dfas, &mut appendix),
+        file_program: (!file_steps.is_empty()).then(|| file_builder.finish(dfas, &mut appendix)),
+        file_steps,
         rules: rules.iter().map(|rule| store(rule, &mut packer, &mut appendix)).collect(),
         by_id,
         steps,
@@ -117,8 +138,12 @@ fn store<'a>(rule: &'a Rule, packer: &mut Packer<'a>, appendix: &mut Appendix) -
         enforce_scope: rule.enforce_scope as u8,
         deny_message: rule.deny_message.clone(),
         sequence: chain(rule),
+        sigma: rule
+            .sigma()
+            .map(|it| (it.behaviour.action.kind() as u8, it.behaviour.clone().into())),
+        requires: rule.sigma().map_or(0, |it| it.requires.0),
         path: rule.source.path.to_string_lossy().into_owned(),
-        text: appendix.push(rule.source.text.as_bytes()),
+        text: appendix.push(rule.text().as_bytes()),
         uses: packer.add(rule.uses(), appendix),
     }
 }

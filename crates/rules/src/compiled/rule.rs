@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use picket_event::Severity;
 use picket_expr::Part;
+use picket_sigma::{ActionKind, Behaviour, Capabilities};
 use rkyv::{Archive, Archived, Serialize};
 
 use super::{ArchivedStoredRule, Shelf};
@@ -75,6 +76,30 @@ impl<'a> CompiledRule<'a> {
         })
     }
 
+    /// The kind of its action, if it is a Sigma rule.
+    pub fn action(self) -> Option<ActionKind> {
+        self.stored.sigma.as_ref().map(|sigma| ActionKind::ALL[usize::from(sigma.0)])
+    }
+
+    /// What a host must record to run it.
+    pub fn requires(self) -> Capabilities {
+        Capabilities(self.stored.requires)
+    }
+
+    /// Whether a match in the mode `enforce` can come to a block.
+    pub fn can_block(self) -> bool {
+        self.action().is_none_or(ActionKind::can_block)
+    }
+
+    pub fn is_correlation(self) -> bool {
+        self.stored.sigma.as_ref().is_some_and(|sigma| sigma.1.correlation.is_some())
+    }
+
+    /// A copy of its action's parameters and the like, if it is a Sigma rule.
+    pub fn behaviour(self) -> Option<Behaviour> {
+        rkyv::deserialize::<_, rkyv::rancor::Failure>(&*self.stored.sigma.as_ref()?.1).ok()
+    }
+
     /// The file that it was compiled from.
     pub fn path(self) -> &'a str {
         &self.stored.path
@@ -84,10 +109,11 @@ impl<'a> CompiledRule<'a> {
     pub fn parse(self) -> Option<Rule> {
         let text = str::from_utf8(self.stored.text.read(self.appendix)?).ok()?.to_owned();
         let definitions = Shelf::new(&self.stored.uses, self.definitions, self.appendix).into();
-        Rule::parse(
-            &Arc::new(Source { path: self.path().into(), text }),
-            &definitions,
-            &mut Vec::new(),
-        )
+        let source = Arc::new(Source { path: self.path().into(), text });
+        if self.action().is_none() {
+            return Rule::parse(&source, &definitions, &mut Vec::new());
+        }
+        let rules = crate::load(&[source], &definitions, &mut Vec::new());
+        rules.into_iter().find(|rule| rule.id == self.id())
     }
 }

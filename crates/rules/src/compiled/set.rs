@@ -6,6 +6,7 @@
 
 use picket_event::{EventTypes, Field, SourceType};
 use picket_expr::{Evaluator, Facts, Fault, Scratch, Search, View};
+use picket_sigma::ActionKind;
 
 use super::{ArchivedStored, ArchivedStoredStep, CompiledRule, Shelf, frame};
 use crate::Definitions;
@@ -16,6 +17,7 @@ pub struct Image<'a> {
     stored: &'a ArchivedStored,
     appendix: &'a [u8],
     evaluator: Evaluator<'a>,
+    file_evaluator: Option<Evaluator<'a>>,
 }
 
 impl<'a> Image<'a> {
@@ -23,7 +25,9 @@ impl<'a> Image<'a> {
     pub fn open(bytes: &'a [u8]) -> Option<Self> {
         let (payload, appendix) = frame::split(bytes)?;
         let stored = rkyv::access::<ArchivedStored, rkyv::rancor::Failure>(payload).ok()?;
-        Some(Self { stored, appendix, evaluator: Evaluator::new(&stored.program, appendix) })
+        let evaluator = Evaluator::new(&stored.program, appendix);
+        let file_evaluator = stored.file_program.as_ref().map(|it| Evaluator::new(it, appendix));
+        Some(Self { stored, appendix, evaluator, file_evaluator })
     }
 
     /// Every rule, the disabled ones too.
@@ -44,9 +48,12 @@ impl<'a> Image<'a> {
         }
     }
 
-    fn step(&self, condition: usize) -> Step<'a> {
-        let ArchivedStoredStep { rule, number, reads_shell, reads_effects } =
-            self.stored.steps[condition];
+    fn evaluators(&self) -> impl Iterator<Item = &Evaluator<'a>> {
+        [&self.evaluator].into_iter().chain(&self.file_evaluator)
+    }
+
+    fn step(&self, stored: &ArchivedStoredStep) -> Step<'a> {
+        let ArchivedStoredStep { rule, number, reads_shell, reads_effects } = *stored;
         Step { rule: self.rule(rule.to_native() as usize), number, reads_shell, reads_effects }
     }
 
@@ -88,13 +95,18 @@ impl<'a> RuleSet<'a> {
         mut report: impl FnMut(Step<'a>, Result<(), Fault>),
     ) {
         for (depth, layer) in self.layers.iter().enumerate() {
+            let (evaluator, steps) = match (facts.file, &layer.file_evaluator) {
+                (None, _) => (&layer.evaluator, &layer.stored.steps),
+                (Some(_), Some(evaluator)) => (evaluator, &layer.stored.file_steps),
+                (Some(_), None) => continue,
+            };
             let choose = |condition: u32| {
-                let step = layer.step(condition as usize);
+                let step = layer.step(&steps[condition as usize]);
                 // An empty list would tell the rule that nothing runs.
                 let is_blind = step.reads_shell && !facts.shell().is_usable();
                 (!self.is_replaced(step.rule, depth) && !is_blind).then_some(step)
             };
-            layer.evaluator.select(facts, search, scratch, choose, |step, result| {
+            evaluator.select(facts, search, scratch, choose, |step, result| {
                 if result != Ok(false) {
                     report(step, result.map(drop));
                 }
@@ -105,7 +117,8 @@ impl<'a> RuleSet<'a> {
     /// The steps of the enabled rules.
     pub fn steps(&self) -> impl Iterator<Item = Step<'a>> {
         self.layers.iter().enumerate().flat_map(move |(depth, layer)| {
-            let steps = (0..layer.stored.steps.len()).map(|condition| layer.step(condition));
+            let steps =
+                layer.stored.steps.iter().chain(&*layer.stored.file_steps).map(|it| layer.step(it));
             steps.filter(move |step| !self.is_replaced(step.rule, depth))
         })
     }
@@ -136,13 +149,28 @@ impl<'a> RuleSet<'a> {
 
     /// The event types from this source that a rule may be about.
     pub fn event_types(&self, source: SourceType) -> EventTypes {
-        let types = self.layers.iter().map(|layer| layer.evaluator.event_types(source));
+        let types = self.layers.iter().flat_map(Image::evaluators).map(|it| it.event_types(source));
         types.fold(EventTypes::NONE, EventTypes::union)
     }
 
     /// Whether a rule may read the field.
     pub fn reads(&self, field: Field) -> bool {
-        self.layers.iter().any(|layer| layer.evaluator.reads(field))
+        // Correlations, scripts and scans read what no condition names, and effects come from a call's arguments.
+        let is_read = |layer: &Image<'_>| match field {
+            _ if layer.evaluator.reads(field) => true,
+            Field::ToolInput if layer.file_evaluator.is_some() => true,
+            Field::Content | Field::ToolInput | Field::ToolResult => layer.rules().any(|rule| {
+                rule.is_correlation()
+                    || matches!(rule.action(), Some(ActionKind::Execute | ActionKind::Scan))
+            }),
+            _ => false,
+        };
+        self.layers.iter().any(is_read)
+    }
+
+    /// Whether a rule is about file events.
+    pub fn reads_files(&self) -> bool {
+        self.layers.iter().any(|layer| layer.file_evaluator.is_some())
     }
 
     /// Whether a rule reads `denied`.
@@ -158,6 +186,6 @@ impl<'a> RuleSet<'a> {
 
     /// Whether evaluation has met damage in an image, and worked around it.
     pub fn is_damaged(&self) -> bool {
-        self.layers.iter().any(|layer| layer.evaluator.is_damaged())
+        self.layers.iter().flat_map(Image::evaluators).any(Evaluator::is_damaged)
     }
 }

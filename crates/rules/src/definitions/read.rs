@@ -35,7 +35,7 @@ pub(super) fn folders<'a>(
     }
     let Reader { built_in, files, stated, last, unread, .. } = reader;
     for (source, report) in files {
-        report.finish(&source, problems);
+        crate::report::finish(report, &source, problems);
     }
     let outcome = |(name, index): (String, usize)| Some((name, stated[index].outcome.clone()?));
     Definitions { own: last.into_iter().filter_map(outcome).collect(), built_in, unread }

@@ -5,7 +5,10 @@
 
 mod edit;
 mod parse;
+mod scanner;
 
+use std::net::Ipv6Addr;
+use std::num::NonZeroU16;
 use std::sync::{Arc, OnceLock};
 
 use picket_event::words;
@@ -13,8 +16,8 @@ use picket_expr::{Arena, Expr, Facts, Meter, Span, Value, naive};
 use serde::{Deserialize, Serialize};
 
 pub use self::edit::{with_mode, with_on_limit};
-use crate::report::Report;
-use crate::{Problem, Source};
+pub use self::scanner::{JudgeApi, JudgeModel, Scanner};
+use crate::{Problem, Source, report};
 
 /// The policy that `picket init` writes, and that stands in for one that is lost.
 pub const STARTING_POLICY: &str = include_str!("starting.yaml");
@@ -23,12 +26,16 @@ pub const STARTING_POLICY: &str = include_str!("starting.yaml");
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Policy {
     pub rules_dirs: Vec<Placed>,
+    pub packs: Vec<Pack>,
     pub on_error: OnError,
     /// For an action that is past a limit. It is never milder than `on_error`.
     pub on_limit: OnError,
     /// Each is for the ids that a [pattern](fits) fits.
     pub modes: Vec<(Placed, Mode)>,
     pub exceptions: Vec<Exception>,
+    /// Where scripts' `http` and `webhook` may go. Each [is a host](is_host).
+    pub script_hosts: Vec<String>,
+    pub scanner: Option<Scanner>,
 }
 
 /// Text, and the bytes of the policy's file that state it.
@@ -49,6 +56,14 @@ pub struct Exception {
     pub reason: String,
     #[serde(skip)]
     condition: OnceLock<Option<Expr>>,
+}
+
+words! {
+    /// Rules that come with Picket, and are off until they are chosen. Their ids start with the name.
+    #[derive(Serialize, Deserialize)]
+    pub enum Pack {
+        Sigma = "sigma",
+    }
 }
 
 words! {
@@ -76,7 +91,7 @@ words! {
 impl Policy {
     /// The policy in `source`, unless an error is added to `problems`.
     pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Option<Self> {
-        Report::gather(source, problems, |report| parse::policy(source, report))
+        report::gather(source, problems, |report| parse::policy(source, report))
     }
 
     /// The one that [`STARTING_POLICY`] states.
@@ -129,6 +144,18 @@ impl Exception {
             matches!(naive::evaluate(expr, facts, &Meter::new(&arena)), Ok(Value::Bool(true)))
         })
     }
+}
+
+/// Whether it is a name, `*.domain` or an address as a URL has it, with or without `:port`.
+pub fn is_host(entry: &str) -> bool {
+    let is_port = |port: &str| !port.starts_with('+') && port.parse::<NonZeroU16>().is_ok();
+    let host = entry.rsplit_once(':').filter(|(_, port)| is_port(port)).map_or(entry, |it| it.0);
+    if let Some(address) = host.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+        return address.parse::<Ipv6Addr>().is_ok();
+    }
+    let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    let mut labels = host.strip_prefix("*.").unwrap_or(host).split('.');
+    labels.all(|label| !label.is_empty() && label.bytes().all(is_letter))
 }
 
 /// Whether `id` is what `pattern` spells, in which `*` stands for any text, dots included.

@@ -6,13 +6,22 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
 
-use super::{Exception, Mode, OnError, Placed, Policy};
+use super::{Exception, Mode, OnError, Pack, Placed, Policy, Scanner, is_host};
 use crate::Source;
 use crate::report::{Report, cited, error};
 use crate::yaml::{self, Entry, Keys, NodeKind};
 
-const POLICY_KEYS: &[&str] =
-    &["version", "rules_dirs", "on_error", "on_limit", "modes", "exceptions"];
+const POLICY_KEYS: &[&str] = &[
+    "version",
+    "rules_dirs",
+    "packs",
+    "on_error",
+    "on_limit",
+    "modes",
+    "exceptions",
+    "script_hosts",
+    "scanner",
+];
 const EXCEPTION_KEYS: &[&str] = &["rule", "when", "until", "reason"];
 const VERSION: &str = "1";
 
@@ -31,13 +40,26 @@ pub(super) fn policy(source: &Source, report: &mut Report) -> Option<Policy> {
     });
     let mut items = |key| keys.get(key).and_then(|it| it.items(report)).into_iter().flatten();
     let (dirs, exceptions) = (items("rules_dirs"), items("exceptions"));
+    let (hosts, packs) = (items("script_hosts"), items("packs"));
     Some(Policy {
         rules_dirs: dirs.filter_map(|item| placed(item, report)).collect(),
+        packs: packs.filter_map(|item| item.word(Pack::NAMES, Pack::parse, report)).collect(),
         on_error,
         on_limit: on_limit.max(on_error),
         modes: keys.get("modes").and_then(|entry| modes(entry, report)).unwrap_or_default(),
         exceptions: exceptions.filter_map(|item| exception(item, source, report)).collect(),
+        script_hosts: hosts.filter_map(|item| host(item, report)).collect(),
+        scanner: keys.get("scanner").and_then(|entry| Scanner::read(entry, report)),
     })
+}
+
+fn host(entry: Entry<'_>, report: &mut Report) -> Option<String> {
+    let host = entry.filled(report)?;
+    if is_host(host) {
+        return Some(host.to_owned());
+    }
+    let invalid = entry.error("invalid-host", &format!("must be a host, not {}", cited(host)));
+    report.refuse(invalid.help("write `hooks.example`, `*.example` or `127.0.0.1:8080`"))
 }
 
 fn placed(entry: Entry<'_>, report: &mut Report) -> Option<Placed> {
@@ -59,7 +81,9 @@ fn modes(entry: Entry<'_>, report: &mut Report) -> Option<Vec<(Placed, Mode)>> {
 }
 
 fn pattern(ids: Placed, report: &mut Report) -> Option<Placed> {
-    let is_stray = |char| !matches!(char, 'a'..='z' | '0'..='9' | '.' | '_' | '-' | '*');
+    // A Sigma rule's id may hold anything, but these are more likely meant as a list or a pattern.
+    let is_stray =
+        |char: char| char.is_whitespace() || char.is_control() || ",?[]{}|^$".contains(char);
     let Some(stray) = ids.text.matches(is_stray).next() else { return Some(ids) };
     let invalid = error("invalid-id", format!("no rule's id holds {}", cited(stray)), &ids.span);
     report.refuse(invalid.help("write one id, or a pattern such as `secrets.*`"))

@@ -4,6 +4,9 @@ version: 1
 # Folders with rules of your own.
 rules_dirs: []
 
+# Rules for secrets, personal data and prompt injection: `picket rules list --pack sigma`.
+# packs: [sigma]
+
 # An action that cannot be judged goes ahead (open), asks you (ask) or is blocked (closed).
 on_error: open
 # The same for one that is too large or too tangled to read.

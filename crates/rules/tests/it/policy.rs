@@ -31,6 +31,19 @@ fn the_example_in_the_manual_is_valid() {
 }
 
 #[test]
+fn a_scripts_host_is_a_name_or_an_address_with_at_most_a_port() {
+    let hosts = |entry| parse(&format!("version: 1\nscript_hosts: ['{entry}']"));
+    for entry in ["hooks.example", "*.example:8443", "127.0.0.1:80", "[::1]", "[::1]:81"] {
+        assert_eq!(hosts(entry).unwrap().script_hosts, [entry]);
+    }
+    for entry in
+        ["*", "*.", "a.*", "https://a.example", "a.example/b", "a:0", "a:65536", "::1", "a b"]
+    {
+        assert!(hosts(entry).unwrap_err()[0].contains("must be a host"), "{entry}");
+    }
+}
+
+#[test]
 fn a_limit_is_never_milder_than_another_error() {
     let policy = parse("\u{feff}version: 1\r\non_error: closed\r\non_limit: ask\r\n").unwrap();
     assert_eq!(policy.on_limit, OnError::Closed);
@@ -89,7 +102,7 @@ fn an_exception_needs_its_rule_its_condition_and_its_time() {
             command: command.into(),
             ..Event::default()
         };
-        policy.exception(id, &Facts::new(&event, &[]), now).map(|it| it.reason.clone())
+        policy.exception(id, &Facts::new(&event), now).map(|it| it.reason.clone())
     };
     assert_eq!(reason("a.a", "ls", 2 * 86_400 - 1).unwrap(), "by day");
     assert_eq!(reason("b.b", "pwd", 9).unwrap(), "by time");
@@ -102,7 +115,7 @@ fn an_exception_needs_its_rule_its_condition_and_its_time() {
 
 #[test]
 fn every_mistake_is_named_with_its_line_and_column() {
-    let text = "version: 2\nrule_dirs: []\non_error: close\nmodes:\n  a.b: block\n  A.b: ask\n  a.c:\n\
+    let text = "version: 2\nrule_dirs: []\non_error: close\nmodes:\n  a.b: block\n  a?b: ask\n  a.c:\n\
         exceptions:\n  - when: event.comand == 'ls'\n    until: soon\n  - rule: a.b\n    when:\n";
     let others = ["", "modes: {}", "version: 1\nmodes: [a.b]", "version: 1\nrules_dirs: rules"];
     let problems = [text].into_iter().chain(others).flat_map(|text| parse(text).unwrap_err());

@@ -1,4 +1,0 @@
-title: Test
-level: high
-detection:
-  condition: selection
