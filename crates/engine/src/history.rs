@@ -94,7 +94,8 @@ pub struct Sighting {
     pub rule: u64,
     pub step: u8,
     pub position: u64,
-    /// The last position at which a chain that has it can end.
+    /// The last position at which a chain that has it can end. For a correlation, which ends by time
+    /// alone, it is the digest of the value that is counted.
     pub last_position: u64,
     /// Nanoseconds since 1970, if the event's time could be read.
     pub time: Option<i128>,

@@ -1,18 +1,20 @@
 //! Finds the rules that an action matches; start at [`Engine`].
 
-use std::cmp::Reverse;
-
-use picket_event::{Decision, Event, EventTypes};
-use picket_expr::{Facts, Scratch, Search, Surroundings};
+use picket_event::{Decision, Event, EventType, EventTypes, SourceType};
+use picket_expr::{Facts, Fault, Scratch, Search, Surroundings};
 use picket_rules::EnforceScope;
-use picket_rules::compiled::Step;
+use picket_rules::compiled::{CompiledRule, Step};
 use picket_rules::policy::Mode;
 use picket_shell::Diagnostic;
 
+use crate::correlation::{self, Present, Tally};
+use crate::redaction::Erasers;
 use crate::sequence::{self, Hit};
+use crate::sigma::{Held, Settlement};
+use crate::skill::Arrivals;
 use crate::{
-    Cause, Demand, Gap, History, Match, Obstacle, Partition, Rulebook, Verdict, WaivedBy, Waiver,
-    denied,
+    Cause, Consultant, Demand, Gap, History, Match, Obstacle, Outcome, Partition, Rulebook,
+    Unattended, Verdict, WaivedBy, Waiver, denied, signal,
 };
 
 /// What is asked for at once. A patch is one action, with an event for each file.
@@ -20,8 +22,6 @@ use crate::{
 pub struct Action<'a> {
     pub events: &'a [Event<'a>],
     pub subject: Subject<'a>,
-    /// Text that the source adds to the events' own fields, by name.
-    pub attributes: &'a [(&'a str, &'a str)],
 }
 
 /// Who asks, as far as the host knows. It is not an input of any expression.
@@ -44,6 +44,14 @@ pub struct Engine<'r> {
     search: Search,
     sequences: Option<u64>,
     reads_denied: bool,
+    reads_files: bool,
+    /// Worked out for the first result.
+    redacts: Option<bool>,
+    erasers: Erasers<'r>,
+    /// The semantic events that a rule is about.
+    signals: EventTypes,
+    /// If a rule is about skills.
+    arrivals: Option<Arrivals>,
     scratch: Scratch,
 }
 
@@ -51,18 +59,49 @@ impl<'r> Engine<'r> {
     pub fn new(book: impl Into<Rulebook<'r>>, search: Search) -> Self {
         let book = book.into();
         let (sequences, reads_denied) = (book.sequences(), book.reads_denied());
-        Self { book, search, sequences, reads_denied, scratch: Scratch::default() }
+        let (reads_files, scratch) = (book.reads_files(), Scratch::default());
+        let (redacts, erasers) = Default::default();
+        let signals = book.signals();
+        let arrivals = signals.contains(EventType::SkillAcquired).then(Arrivals::default);
+        Self {
+            book,
+            search,
+            sequences,
+            reads_denied,
+            reads_files,
+            redacts,
+            erasers,
+            signals,
+            arrivals,
+            scratch,
+        }
     }
 
     /// What an enforcing host should do with the action, which also enters the history.
     pub fn judge(&mut self, action: Action<'_>, history: &mut impl History) -> Verdict<'r> {
+        self.judge_with(action, history, &mut Unattended)
+    }
+
+    /// The same, for a host that can run scripts or scans.
+    pub fn judge_with(
+        &mut self,
+        action: Action<'_>,
+        history: &mut impl History,
+        consultant: &mut dyn Consultant,
+    ) -> Verdict<'r> {
         let mut verdict = Verdict::default();
         for (place, event) in action.events.iter().enumerate() {
             let session = Partition::of(event).filter(|_| self.reads_denied);
             let denied = session.map(|session| history.denied(session)).unwrap_or_default();
             let surroundings = Surroundings { denied: &denied, own_paths: self.book.own_paths };
-            let facts = Facts::new(event, action.attributes).with(surroundings);
-            self.examine(place, &facts, history, &mut verdict);
+            let facts = Facts::new(event).with(surroundings);
+            self.examine(place, &facts, action.subject, history, consultant, &mut verdict);
+            if EventTypes::RESULTS.contains(event.event_type)
+                && !(event.command.is_empty() && event.tool_input.text.is_empty())
+                && *self.redacts.get_or_insert_with(|| self.book.redacts())
+            {
+                verdict.secrecy.recall(event, self.book, &mut self.erasers, &mut self.scratch);
+            }
             match session {
                 Some(session) if event.decision == Some(Decision::Denied) => {
                     denied::note_refusal(&facts, session, history);
@@ -72,13 +111,16 @@ impl<'r> Engine<'r> {
             }
         }
         verdict.ranking = (0..verdict.matches.len()).collect();
-        verdict.ranking.sort_by_key(|place| {
-            let rule = verdict.matches[*place].rule;
-            (Reverse(rule.severity()), self.book.order(rule))
-        });
+        verdict.ranking.sort_by_key(|place| self.book.rank(verdict.matches[*place].rule));
         verdict.unverified =
             verdict.gaps.iter().map(|gap| gap.demand).fold(Demand::default(), Demand::and);
+        verdict.keep_secrets(action.events);
         verdict
+    }
+
+    /// Takes the same rules as of a later moment, since exceptions expire.
+    pub fn renew(&mut self, now: i64) {
+        self.book.now = now;
     }
 
     /// Adds an action to `denied`. Only its host knows whether it was blocked in the end.
@@ -86,7 +128,7 @@ impl<'r> Engine<'r> {
         if let Some(session) = action.events.first().and_then(Partition::of)
             && self.reads_denied
         {
-            let facts: Vec<_> = action.events.iter().map(|event| Facts::new(event, &[])).collect();
+            let facts: Vec<_> = action.events.iter().map(Facts::new).collect();
             let effects = facts.iter().flat_map(|facts| &facts.effects().effects);
             denied::note(action.events, effects, session, history);
         }
@@ -103,49 +145,102 @@ impl<'r> Engine<'r> {
         &mut self,
         place: usize,
         facts: &Facts<'_>,
+        subject: Subject<'_>,
         history: &mut impl History,
+        consultant: &mut dyn Consultant,
         verdict: &mut Verdict<'r>,
     ) {
         let (book, event, first) = (self.book, facts.event, verdict.matches.len());
-        let (is_request, mut hits) = (EventTypes::REQUESTS.contains(event.event_type), Vec::new());
-        book.evaluate(facts, self.search, &mut self.scratch, |step, result| {
-            let (rule, mode) = (step.rule, book.mode(step.rule));
-            if mode == Mode::Disabled {
+        let is_request = can_be_stopped(event);
+        let (mut hits, mut held, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
+        let mut consider = |step: Step<'r>, result: Result<(), Fault>, file: Option<usize>| {
+            let rule = step.rule;
+            // A CEL rule that does not name its event types has seen the carrier already.
+            if book.mode(rule) == Mode::Disabled || file.is_some() && rule.action().is_none() {
                 return;
             } else if let Err(fault) = result {
                 let (cause, matters) =
-                    (Cause::Rule { rule, fault }, is_request && mode >= Mode::Ask);
+                    (Cause::Rule { rule, fault }, is_request && book.stops(rule));
                 let demand =
                     if matters { book.unverified(cause.is_limit()) } else { Demand::default() };
                 return verdict.gaps.push(Gap { event: place, cause, demand });
+            } else if rule.is_correlation() {
+                return tallies.push(Tally { rule, step: step.number, file });
+            } else if rule.action().is_some() {
+                return held.push(Held { rule, file, earlier: Vec::new(), is_news: true });
             }
-            let mut found = Match {
-                rule,
-                mode,
-                required_mode: book.required_mode(rule.id()),
-                waiver: None,
-                event: place,
-                is_request,
-                earlier: Vec::new(),
-                confidence: event.confidence,
-                is_finding: true,
-                obstacle: obstacle(book, step, facts),
-            };
-            except(book, &mut found, facts);
+            let obstacle = obstacle(book, step, facts);
+            let found = Match { obstacle, ..Match::of(book, rule, place, facts) };
             match rule.chain() {
                 Some(chain) => hits.push(Hit { step: step.number, chain, found }),
                 None => verdict.matches.push(found),
             }
-        });
+        };
+        let (search, scratch) = (self.search, &mut self.scratch);
+        book.evaluate(facts, search, scratch, |step, result| consider(step, result, None));
+        let mut signals = self.arrivals.as_mut().map(|it| it.of(facts)).unwrap_or_default();
+        signals.extend(signal::of(facts, self.signals));
+        let mut files = if self.reads_files { facts.file_events() } else { Vec::new() };
+        files.extend(signals.iter().map(Facts::new));
+        let files = &files;
+        for (number, file) in files.iter().enumerate() {
+            book.evaluate(file, search, scratch, |step, it| consider(step, it, Some(number)));
+        }
         verdict.gaps.extend(unread(book, place, facts));
         if let Some((rules, partition)) = self.sequences.zip(Partition::of(event)) {
             history.update(partition, rules, hits.iter().any(Hit::is_remembered), |window| {
                 sequence::advance(window, event, hits, &mut verdict.matches);
             });
         }
+        if !tallies.is_empty() {
+            let present = Present { facts, files, subject, now: book.now };
+            correlation::advance(tallies, &present, history, &mut held);
+        }
+        if !held.is_empty() {
+            let erasers = &mut self.erasers;
+            Settlement { book, place, facts, files, subject, consultant, erasers, verdict }
+                .run(held);
+        }
         verdict.matches[first..]
             .sort_by_key(|found| (found.rule.chain().is_some(), book.order(found.rule)));
     }
+}
+
+impl<'r> Match<'r> {
+    /// A match of the action's event at `place`, which only an exception keeps from blocking.
+    pub(crate) fn of(
+        book: Rulebook<'r>,
+        rule: CompiledRule<'r>,
+        place: usize,
+        facts: &Facts<'_>,
+    ) -> Self {
+        let mut found = Self {
+            rule,
+            mode: book.mode(rule),
+            required_mode: book.required_mode(rule.id()),
+            waiver: None,
+            event: place,
+            is_request: can_be_stopped(facts.event),
+            earlier: Vec::new(),
+            confidence: facts.event.confidence,
+            is_finding: true,
+            obstacle: None,
+            action: Outcome::Block,
+            file: None,
+            answer: None,
+            failure: None,
+            rewrite: None,
+            is_applied: false,
+        };
+        except(book, &mut found, facts);
+        found
+    }
+}
+
+/// A hook can stop a call. A proxy can stop whatever passes it.
+fn can_be_stopped(event: &Event<'_>) -> bool {
+    EventTypes::REQUESTS.contains(event.event_type)
+        || matches!(event.source_type, SourceType::Gateway | SourceType::Mcp)
 }
 
 /// Why this step's match may not block, if there is a reason.

@@ -1,7 +1,7 @@
 //! A history that lasts as long as its process; start at [`Memory`].
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use picket_effects::{Effect, Effects};
 use picket_event::{Event, LIMITS};
@@ -99,6 +99,31 @@ impl History for Memory {
         let place = self.calls.iter().rposition(|(id, _)| *id == answer.tool_call_id)?;
         self.calls.remove(place).map(|(_, effects)| effects)
     }
+}
+
+/// For threads that share one. The lock is held for a look-up, never for a rule.
+impl History for &Mutex<Memory> {
+    fn update(
+        &mut self,
+        partition: Partition<'_>,
+        rules: u64,
+        create: bool,
+        change: impl FnOnce(&mut Window),
+    ) {
+        locked(self).update(partition, rules, create, change);
+    }
+
+    fn denied(&mut self, session: Partition<'_>) -> Vec<Arc<Effect>> {
+        locked(self).denied(session)
+    }
+
+    fn deny(&mut self, session: Partition<'_>, events: &[Event<'_>], effects: Vec<Arc<Effect>>) {
+        locked(self).deny(session, events, effects);
+    }
+}
+
+fn locked(memory: &Mutex<Memory>) -> MutexGuard<'_, Memory> {
+    memory.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Memory {

@@ -4,14 +4,17 @@
 //! then still replace a built-in rule that the system enforces. They are a set of their own, and each
 //! id is taken from one set only.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use picket_event::{EventTypes, Field, SourceType};
+use picket_event::{EventType, EventTypes, Field, Severity, SourceType};
 use picket_expr::{Facts, Fault, Scratch, Search};
 use picket_rules::compiled::{CompiledRule, RuleSet, Step};
-use picket_rules::policy::{Mode, OnError, Policy};
+use picket_rules::policy::{Mode, OnError, Policy, Scanner};
+use picket_sigma::ActionKind;
+use picket_sigma::Capabilities;
 
-use crate::{Demand, Outcome};
+use crate::{Demand, Outcome, signal};
 
 /// Everything that a verdict depends on, besides the action and the history.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +26,8 @@ pub struct Rulebook<'r> {
     pub own_paths: &'r [String],
     /// Seconds since 1970, for exceptions that expire.
     pub now: i64,
+    /// What the host records. A rule that requires more is skipped.
+    pub capabilities: Capabilities,
 }
 
 /// A policy, and the rules that come with it.
@@ -32,11 +37,17 @@ pub struct Tier<'r> {
     pub policy: &'r Policy,
 }
 
-/// The rules as their files have them.
+/// The rules as their files have them, whatever they require.
 impl<'r> From<&'r RuleSet<'r>> for Rulebook<'r> {
     fn from(rules: &'r RuleSet<'r>) -> Self {
         static SILENT: LazyLock<Policy> = LazyLock::new(Policy::default);
-        Self { user: Tier { rules, policy: &SILENT }, system: None, own_paths: &[], now: 0 }
+        Self {
+            user: Tier { rules, policy: &SILENT },
+            system: None,
+            own_paths: &[],
+            now: 0,
+            capabilities: Capabilities::ALL,
+        }
     }
 }
 
@@ -46,15 +57,21 @@ impl<'r> Rulebook<'r> {
         self.tier_of(id).rules.get(id)
     }
 
-    /// The rules that their files enable, the system's first. A policy may still disable them.
+    /// The rules that their files enable and that are not skipped, the system's first. A policy may
+    /// still disable them.
     pub fn rules(self) -> impl Iterator<Item = CompiledRule<'r>> {
         self.tiers().flat_map(move |(is_system, tier)| {
-            tier.rules.rules().filter(move |rule| self.is_held(rule.id()) == is_system)
+            tier.rules
+                .rules()
+                .filter(move |rule| self.is_held(rule.id()) == is_system && !self.skips(*rule))
         })
     }
 
     /// The stricter of the modes that the policies give the rule, or else that of its file.
     pub fn mode(self, rule: CompiledRule<'_>) -> Mode {
+        if self.skips(rule) {
+            return Mode::Disabled;
+        }
         let set = self.tiers().filter_map(|(_, tier)| tier.policy.mode(rule.id())).max();
         set.filter(|_| rule.enabled()).unwrap_or(Mode::in_file(rule.enabled(), rule.enforce()))
     }
@@ -64,9 +81,26 @@ impl<'r> Rulebook<'r> {
         self.system.and_then(|system| system.policy.mode(id)).unwrap_or(Mode::Disabled)
     }
 
-    /// Whether any rule has a mode that stops an action.
+    /// The hosts that this rule's script may call. The user's policy adds none for the system's rules.
+    pub fn script_hosts(self, id: &str) -> Vec<String> {
+        let tiers = self.tiers().filter(|(is_system, _)| *is_system || !self.is_held(id));
+        tiers.flat_map(|(_, tier)| tier.policy.script_hosts.iter().cloned()).collect()
+    }
+
+    /// Whether any rule has a mode that stops an action, a prompt or part of a result.
     pub fn can_stop(self) -> bool {
-        self.rules().any(|rule| self.mode(rule) >= Mode::Ask)
+        use ActionKind::{AllowModel, BlockModel, Redact};
+        self.rules().any(|rule| match rule.action() {
+            Some(Redact | BlockModel | AllowModel) => self.mode(rule) >= Mode::Ask,
+            _ => self.stops(rule),
+        })
+    }
+
+    /// Whether a rule says what must be kept out of records.
+    pub fn redacts(self) -> bool {
+        self.rules().any(|rule| {
+            rule.action() == Some(ActionKind::Redact) && self.mode(rule) != Mode::Disabled
+        })
     }
 
     /// What the policies ask for when an action cannot be judged.
@@ -83,17 +117,50 @@ impl<'r> Rulebook<'r> {
     /// The event types from this source that a rule may be about.
     pub fn event_types(self, source: SourceType) -> EventTypes {
         let types = self.tiers().map(|(_, tier)| tier.rules.event_types(source));
-        types.fold(EventTypes::NONE, EventTypes::union)
+        let types = types.fold(EventTypes::NONE, EventTypes::union);
+        let carriers = EventTypes::REQUESTS.union(EventTypes::RESULTS);
+        if types.intersection(signal::OF_TOOLS).is_empty() { types } else { types.union(carriers) }
+    }
+
+    /// The semantic events that a rule may be about.
+    pub(crate) fn signals(self) -> EventTypes {
+        self.event_types(SourceType::Hook).intersection(EventTypes::SIGNALS)
+    }
+
+    /// The models that this rule's scans ask. The user's policy has no say for the system's rules.
+    pub fn scanner(self, id: &str) -> Scanner {
+        let tiers = self.tiers().filter(|(is_system, _)| *is_system || !self.is_held(id));
+        tiers.filter_map(|(_, tier)| tier.policy.scanner.clone()).last().unwrap_or_default()
     }
 
     /// Whether a rule may read the field.
     pub fn reads(self, field: Field) -> bool {
         self.tiers().any(|(_, tier)| tier.rules.reads(field))
+            || matches!(field, Field::ToolInput | Field::ToolResult)
+                && self.signals().contains(EventType::SkillAcquired)
     }
 
     /// Whether a rule may read `denied`.
     pub fn reads_denied(self) -> bool {
         self.tiers().any(|(_, tier)| tier.rules.reads_denied())
+    }
+
+    /// Whether a rule is about file events.
+    pub(crate) fn reads_files(self) -> bool {
+        self.tiers().any(|(_, tier)| tier.rules.reads_files())
+    }
+
+    /// Whether a match of the rule may stop an action.
+    pub(crate) fn stops(self, rule: CompiledRule<'_>) -> bool {
+        rule.can_block() && self.mode(rule) >= Mode::Ask
+    }
+
+    /// Sorts the most severe first, then Sigma's rules by id, then CEL's in catalog order. To Sigma
+    /// no level is below `low`.
+    pub(crate) fn rank(self, rule: CompiledRule<'_>) -> impl Ord + use<'_> {
+        let sigma_id = rule.action().map(|_| rule.id());
+        let least = if sigma_id.is_some() { Severity::Low } else { Severity::Info };
+        (Reverse(rule.severity().max(least)), sigma_id.is_none(), sigma_id, self.order(rule))
     }
 
     /// As [`RuleSet::evaluate`].
@@ -117,7 +184,7 @@ impl<'r> Rulebook<'r> {
     pub(crate) fn relies_on(self, is_such: impl Fn(Step<'_>) -> bool) -> bool {
         self.tiers().any(|(is_system, tier)| {
             let mut rules = tier.rules.steps().filter(|step| is_such(*step)).map(|step| step.rule);
-            rules.any(|rule| self.is_held(rule.id()) == is_system && self.mode(rule) >= Mode::Ask)
+            rules.any(|rule| self.is_held(rule.id()) == is_system && self.stops(rule))
         })
     }
 
@@ -138,6 +205,10 @@ impl<'r> Rulebook<'r> {
 
     fn tier_of(self, id: &str) -> Tier<'r> {
         self.system.filter(|_| self.is_held(id)).unwrap_or(self.user)
+    }
+
+    fn skips(self, rule: CompiledRule<'_>) -> bool {
+        self.capabilities.lacks(rule.requires()).is_some()
     }
 
     fn is_held(self, id: &str) -> bool {

@@ -49,6 +49,8 @@ pub fn action(events: &[Event<'_>]) -> String {
             hash.update((part.len() as u64).to_be_bytes());
             hash.update(part);
         }
+        // A prompt has nothing else to be known by.
+        hash.update(&*event.content.text);
     }
     short("act", hash)
 }

@@ -27,8 +27,14 @@ pub struct Finding<'a> {
 pub struct Ruling<'a> {
     /// What an enforcing hook does about this match alone.
     pub verdict: &'a str,
+    /// What a Sigma rule came to, if that is more than a report, and whether it was carried out.
+    pub action: &'a str,
+    pub enforced: bool,
     pub excepted_by: &'a str,
     pub exception_reason: &'a str,
+    /// What the rule's script gave: its reason, and its kill chain as JSON.
+    pub execute_reason: &'a str,
+    pub execute_chain: &'a str,
 }
 
 /// An event that a finding rests on.

@@ -30,6 +30,10 @@ impl Run {
         &self.id
     }
 
+    pub fn user_and_machine(&self) -> (&str, &str) {
+        (&self.endpoint().username, &self.endpoint().hostname)
+    }
+
     pub(crate) fn endpoint(&self) -> &Endpoint {
         self.endpoint.get_or_init(Endpoint::here)
     }

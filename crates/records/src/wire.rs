@@ -67,6 +67,8 @@ wire_struct! {
         sub_agent_id: Text<'a>,
         model: Text<'a>,
         model_provider: Text<'a>,
+        /// The gateway's caller.
+        user: &'a str,
     }
 }
 
@@ -83,6 +85,7 @@ impl<'a> Origin<'a> {
             sub_agent_id: id::masked(added(&event.sub_agent_id)),
             model: mask(&event.model),
             model_provider: mask(&event.model_provider),
+            user: added(event.attribute("actor_id").unwrap_or_default()),
         }
     }
 }
@@ -123,7 +126,7 @@ fn preview<'a>(event: &'a Event<'_>) -> (Text<'a>, bool) {
     let masked = mask(&event.content_preview);
     if masked.chars().nth(LIMITS.preview_chars).is_none() {
         (masked, event.content_preview_truncated)
-    } else if EventTypes::MESSAGES.contains(event.event_type) {
+    } else if EventTypes::TEXTS.contains(event.event_type) {
         (text::message_preview(&masked).0.into(), true)
     } else {
         (text::preview(&masked).into(), event.content_preview_truncated)

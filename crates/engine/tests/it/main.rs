@@ -5,7 +5,9 @@
 mod denied;
 mod memory;
 mod policies;
+mod rewrites;
 mod sequences;
+mod sigma;
 mod verdicts;
 
 use picket_event::{Event, EventType, SourceType};

@@ -25,6 +25,12 @@ struct Machine<'a> {
 
 impl Machine<'_> {
     fn judge<T>(&self, event: &Event<'_>, look: impl FnOnce(&Verdict<'_>) -> T) -> T {
+        self.with_book(|book| {
+            look(&Engine::new(book, Search::Filtered).judge(event.into(), &mut Memory::default()))
+        })
+    }
+
+    fn with_book<T>(&self, look: impl FnOnce(Rulebook<'_>) -> T) -> T {
         let (system_rules, system_policy) = self.system.unwrap_or_default();
         let images = [self.built_in, self.user.0, system_rules].map(image);
         let [user_rules, system_rules] = [1, 2].map(|own| {
@@ -39,8 +45,9 @@ impl Machine<'_> {
             system: self.system.map(|_| Tier { rules: &system_rules, policy: &system_policy }),
             own_paths: &[],
             now: 0,
+            capabilities: picket_engine::Capabilities::HOOKS,
         };
-        look(&Engine::new(book, Search::Filtered).judge(event.into(), &mut Memory::default()))
+        look(book)
     }
 
     fn outcome(&self, text: &str) -> Outcome {
@@ -65,6 +72,24 @@ fn a_mode_takes_the_place_of_what_the_file_says() {
         };
         assert_eq!(modes.map(outcome), Outcome::ALL);
     }
+}
+
+#[test]
+fn the_users_hosts_are_not_for_the_systems_scripts() {
+    let machine = Machine {
+        user: (
+            &[("a.own", "low", WATCH), ("a.held", "low", WATCH)],
+            "script_hosts: [user.example]",
+        ),
+        system: Some((
+            &[("a.held", "low", WATCH)],
+            "modes: {a.held: monitor}, script_hosts: [it.example]",
+        )),
+        ..Machine::default()
+    };
+    let hosts =
+        machine.with_book(|book| ["a.own", "a.held"].map(|id| book.script_hosts(id).join(" ")));
+    assert_eq!(hosts, ["it.example user.example", "it.example"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The `finding` record: the rule, what was observed, and where to look it up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use picket_event::{Actor, Confidence, EventType, Severity, Text};
 
@@ -39,9 +39,14 @@ wire_struct! {
         tags: BTreeSet<&'a str>,
         #[schemars(extend("enum" = ["report", "ask", "block"]))]
         verdict: &'a str,
+        #[schemars(extend("enum" = ["block", "redact", "redirect", "relay"]))]
+        action: &'a str,
+        enforced: Option<bool>,
         #[schemars(extend("enum" = ["policy", "allow", "pause"]))]
         excepted_by: &'a str,
         exception_reason: Text<'a>,
+        execute_reason: Text<'a>,
+        execute_meta_chain: Vec<BTreeMap<String, String>>,
         @flattened
         origin: Origin<'a>,
     }
@@ -87,8 +92,13 @@ impl<'a> Record<'a> {
                 .chain(finding.tags.iter().copied())
                 .collect(),
             verdict: ruling.verdict,
+            action: ruling.action,
+            enforced: (!ruling.action.is_empty()).then_some(ruling.enforced),
             excepted_by: ruling.excepted_by,
             exception_reason: mask(ruling.exception_reason),
+            execute_reason: mask(ruling.execute_reason),
+            execute_meta_chain: serde_json::from_str(&mask(ruling.execute_chain))
+                .unwrap_or_default(),
             origin: Origin::new(event, schema),
         }
     }

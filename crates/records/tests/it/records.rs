@@ -139,7 +139,12 @@ fn a_finding_has_the_rule_and_the_masked_observation() {
         event: &event,
         confidence: Confidence::Medium,
         cited: &[(&event).into()],
-        ruling: Ruling { verdict: "report", excepted_by: "policy", exception_reason: "tests" },
+        ruling: Ruling {
+            verdict: "report",
+            excepted_by: "policy",
+            exception_reason: "tests",
+            ..Ruling::default()
+        },
     };
     let encoder = Encoder { case_id: "case".into(), ..encoder(Schema::Current, Content::Full) };
     let mut finding_id = String::new();
