@@ -48,9 +48,9 @@ impl StoredAction {
         Self(effects.iter().map(|effect| secrets.store(effect, effects)).collect())
     }
 
-    pub(crate) fn effects(&self) -> Vec<Arc<Effect>> {
+    pub(crate) fn into_effects(self) -> Vec<Arc<Effect>> {
         let mut effects = Vec::<Arc<Effect>>::new();
-        for stored in self.0.iter().cloned() {
+        for stored in self.0 {
             let call = Call {
                 program: stored.program,
                 subcommand: stored.subcommand,
@@ -84,7 +84,7 @@ impl StoredAction {
 }
 
 /// The words that masking takes out of an action.
-struct Secrets<'a>(HashSet<&'a str>);
+pub(crate) struct Secrets<'a>(pub(crate) HashSet<&'a str>);
 
 impl Secrets<'_> {
     fn store(&self, effect: &Effect, all: &[Arc<Effect>]) -> StoredEffect {
@@ -121,7 +121,11 @@ impl Secrets<'_> {
     fn hide(&self, text: &str) -> String {
         // A text that was cut short may end in half a secret, which nothing would recognise.
         let is_cut = text.len() + char::MAX.len_utf8() > LIMITS.denied_text_bytes;
-        let text = mask(if is_cut { text.trim_end_matches(|it| !is_break(it)) } else { text });
+        self.hide_whole(if is_cut { text.trim_end_matches(|it| !is_break(it)) } else { text })
+    }
+
+    pub(crate) fn hide_whole(&self, text: &str) -> String {
+        let text = mask(text);
         let pieces = text.split_inclusive(is_break).flat_map(|piece| {
             let (word, rest) = piece.split_at(piece.find(is_break).unwrap_or(piece.len()));
             [if self.0.contains(word) { MASK } else { word }, rest]
@@ -130,7 +134,7 @@ impl Secrets<'_> {
     }
 }
 
-fn lost_words(text: &str) -> Vec<&str> {
+pub(crate) fn lost_words(text: &str) -> Vec<&str> {
     let masked = mask(text);
     let kept: HashSet<_> = masked.split(is_break).collect();
     text.split(is_break).filter(|word| !word.is_empty() && !kept.contains(word)).collect()
@@ -147,7 +151,7 @@ mod tests {
     fn stored(command: &str, effects: Vec<Effect>) -> Vec<Arc<Effect>> {
         let event = Event { command: command.into(), ..Event::default() };
         let effects: Vec<_> = effects.into_iter().map(Arc::new).collect();
-        StoredAction::new(&[event], &effects).effects()
+        StoredAction::new(&[event], &effects).into_effects()
     }
 
     #[test]
@@ -179,7 +183,7 @@ mod tests {
             ..Effect::default()
         };
         let effects = [read, Arc::new(send)];
-        let back = StoredAction::new(&[], &effects).effects();
+        let back = StoredAction::new(&[], &effects).into_effects();
         assert_eq!(format!("{back:?}"), format!("{effects:?}"));
     }
 }

@@ -71,6 +71,18 @@ pub(crate) fn edit<T: Clone + Default + PartialEq + Serialize>(
     before.map(drop).ok_or(JournalError::Damaged)
 }
 
+/// The content of a file, if it has any. Only [`edit`] mends a damaged one.
+pub(crate) fn peek<T>(
+    path: &Path,
+    format: Format,
+    decode: impl FnOnce(u64, &[u8]) -> Option<T>,
+) -> Result<Option<T>, JournalError> {
+    let Some(mut slot) = Slot::open(path, format, false)? else { return Ok(None) };
+    slot.read()?
+        .map(|(version, bytes)| decode(version, &bytes).ok_or(JournalError::Damaged))
+        .transpose()
+}
+
 /// Opens a file that may be missing, as may its folders. Only their owner can read them.
 pub(crate) fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     let mut folders = DirBuilder::new();

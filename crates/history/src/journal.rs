@@ -28,12 +28,14 @@ pub struct Journal {
     /// The session whose `denied` has just been read, and the keys of its windows. Most events find
     /// no window and start none, and so need not open the file again.
     just_read: Option<(String, Vec<u64>)>,
+    /// The session that was read last, and what its person had been told by then.
+    told: (String, Vec<String>),
 }
 
 impl Journal {
     /// The folder is created when there is first something to keep.
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, failure: None, just_read: None }
+        Self { folder, failure: None, just_read: None, told: Default::default() }
     }
 
     /// The last file that could not be used as it was, and why.
@@ -44,6 +46,9 @@ impl Journal {
     /// Notes that the person has been told of a failure in this session, and says whether that is
     /// news. If the note cannot be kept, it is news every time.
     pub fn tell(&mut self, session_id: &str, code: &str) -> bool {
+        if self.told.0 == session_id && self.told.1.iter().any(|told| told == code) {
+            return false;
+        }
         let mut is_news = true;
         self.edit(session_id, true, |checkpoint| {
             is_news = !checkpoint.told.iter().any(|told| told == code);
@@ -69,6 +74,17 @@ impl Journal {
 
     fn file(&self, session_id: &str) -> PathBuf {
         self.folder.join(format!("{:032x}.{EXTENSION}", xxh3_128(session_id.as_bytes())))
+    }
+
+    fn read(&mut self, session_id: &str) -> Checkpoint {
+        let path = self.file(session_id);
+        match file::peek(&path, FORMAT, Checkpoint::decode) {
+            Ok(checkpoint) => return checkpoint.unwrap_or_default(),
+            // That starts it afresh.
+            Err(JournalError::Damaged) => self.edit(session_id, false, |_| {}),
+            Err(error) => self.failure = Some((path, error)),
+        }
+        Checkpoint::default()
     }
 
     fn edit(&mut self, session_id: &str, create: bool, change: impl FnOnce(&mut Checkpoint)) {
@@ -120,13 +136,11 @@ impl History for Journal {
     }
 
     fn denied(&mut self, session: Partition<'_>) -> Vec<Arc<Effect>> {
-        let (mut effects, mut keys) = (Vec::new(), Vec::new());
-        self.edit(session.session_id, false, |checkpoint| {
-            keys.extend(checkpoint.windows.iter().map(|window| window.key));
-            effects.extend(checkpoint.denied.iter().flat_map(StoredAction::effects));
-        });
+        let Checkpoint { windows, told, denied } = self.read(session.session_id);
+        let keys = windows.iter().map(|window| window.key).collect();
         self.just_read = Some((session.session_id.into(), keys));
-        effects
+        self.told = (session.session_id.into(), told);
+        denied.into_iter().flat_map(StoredAction::into_effects).collect()
     }
 
     fn deny(&mut self, session: Partition<'_>, events: &[Event<'_>], effects: Vec<Arc<Effect>>) {
@@ -211,6 +225,23 @@ mod tests {
         for session_id in [PARTITION.session_id, "other"] {
             journal.denied(Partition { session_id, ..PARTITION });
             assert_eq!(window(&mut journal).unwrap().position, 5);
+        }
+    }
+
+    #[test]
+    fn reading_denied_first_keeps_news_apart_and_mends_damage() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut journal = Journal::new(folder.path().into());
+        assert!(journal.tell(PARTITION.session_id, "old"));
+        let file = only_file(folder.path());
+        journal.denied(PARTITION);
+        let told = [(PARTITION.session_id, "old"), (PARTITION.session_id, "new"), ("other", "old")];
+        assert_eq!(told.map(|(session, code)| journal.tell(session, code)), [false, true, true]);
+        fs::write(file, [0xAB; 100]).unwrap();
+        for is_damaged in [true, false] {
+            let mut journal = Journal::new(folder.path().into());
+            assert!(journal.denied(PARTITION).is_empty());
+            assert_eq!(journal.failure().is_some(), is_damaged);
         }
     }
 

@@ -8,16 +8,20 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use picket_engine::Answer;
 use picket_event::{Event, EventType, SourceType};
 use picket_records::{FileError, RecordFile, mask};
 use serde::{Deserialize, Serialize};
 
-use crate::{Occasion, journal, probe};
+use crate::graph::Fields;
+use crate::{Observation, Occasion, journal, probe};
 
 const EXTENSION: &str = "ndjson";
 const VERSION: u32 = 1;
 /// How much of each text is kept.
 const TEXT_BYTES: usize = 16 << 10;
+/// The same in a step of a kill chain, of which there may be hundreds.
+const STEP_TEXT_BYTES: usize = 1 << 10;
 
 /// The folder of the last thirty days' files.
 #[derive(Debug)]
@@ -48,6 +52,19 @@ pub struct Entry {
     pub observed: Observed,
     /// The hook's arguments, which say where its rules are.
     pub arguments: Vec<String>,
+    pub trail: Trail,
+}
+
+/// Where a finding is in the [graph](crate::Graph), and what its rule's script gave.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trail {
+    pub source_agent: String,
+    /// The id of the session that acted or, for a periodic rule, of the chain's root.
+    pub session: String,
+    pub callid: String,
+    pub execute_reason: String,
+    pub execute_meta_chain: Vec<Fields>,
 }
 
 /// What an event asked for, masked and bounded.
@@ -92,41 +109,92 @@ impl Log {
         count: usize,
         is_wanted: impl Fn(&Entry) -> bool,
     ) -> io::Result<Vec<Entry>> {
-        let mut days = match fs::read_dir(&self.folder) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            listed => listed?.map(|day| Ok(day?.path())).collect::<io::Result<_>>()?,
-        };
-        days.retain(|day| day.extension().is_some_and(|it| it == EXTENSION) && day.is_file());
-        days.sort();
+        let mut days = self.days()?;
         let mut latest = Vec::new();
         while latest.len() < count
             && let Some(day) = days.pop()
         {
             let mut of_day = VecDeque::new();
-            for line in BufReader::new(File::open(day)?).split(b'\n') {
-                let entry = serde_json::from_slice::<Entry>(&line?).ok();
-                of_day.extend(entry.filter(|entry| entry.version == VERSION && is_wanted(entry)));
+            read(&day, |entry| {
+                of_day.extend(Some(entry).filter(&is_wanted));
                 of_day.drain(..of_day.len().saturating_sub(count - latest.len()));
-            }
+            })?;
             latest.splice(..0, of_day);
         }
         Ok(latest)
+    }
+
+    /// Gives `each` every entry, oldest first.
+    pub fn each(&self, mut each: impl FnMut(Entry)) -> io::Result<()> {
+        self.days()?.iter().try_for_each(|day| read(day, &mut each))
     }
 
     /// Removes the files of days long past.
     pub fn expire(&self) {
         journal::expire(&self.folder, EXTENSION);
     }
+
+    /// Oldest first.
+    fn days(&self) -> io::Result<Vec<PathBuf>> {
+        let mut days = match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            listed => listed?.map(|day| Ok(day?.path())).collect::<io::Result<_>>()?,
+        };
+        days.retain(|day| day.extension().is_some_and(|it| it == EXTENSION) && day.is_file());
+        days.sort();
+        Ok(days)
+    }
+}
+
+fn read(day: &Path, mut each: impl FnMut(Entry)) -> io::Result<()> {
+    for line in BufReader::new(File::open(day)?).split(b'\n') {
+        match serde_json::from_slice::<Entry>(&line?) {
+            Ok(entry) if entry.version == VERSION => each(entry),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Masking comes first, since half a secret would not be recognised.
+fn bounded(text: &str, bytes: usize) -> String {
+    let masked = mask(text);
+    let start = &masked[..masked.floor_char_boundary(bytes)];
+    [start, if start.len() < masked.len() { "…" } else { "" }].concat()
+}
+
+impl Trail {
+    pub fn of(event: &Event<'_>, answer: Option<&Answer>) -> Self {
+        // Only what names the event and its session, so that no effects are worked out again.
+        let names = Event {
+            event_id: event.event_id.clone(),
+            source_agent: event.source_agent,
+            session_id: event.session_id.clone(),
+            sub_agent_id: event.sub_agent_id.clone(),
+            project_path: event.project_path.clone(),
+            evidence: event.evidence.clone(),
+            ..Event::default()
+        };
+        let observation = Observation::new(&names, 0);
+        let reason = answer.and_then(|it| it.reason.as_deref()).unwrap_or_default();
+        let chain = answer.and_then(|it| serde_json::from_str(it.chain.as_ref()?).ok());
+        let mut chain: Vec<Fields> = chain.unwrap_or_default();
+        for text in chain.iter_mut().flat_map(Fields::values_mut) {
+            *text = bounded(text, STEP_TEXT_BYTES);
+        }
+        Self {
+            source_agent: event.source_agent.into(),
+            session: observation.session(),
+            callid: observation.event_id,
+            execute_reason: bounded(reason, TEXT_BYTES),
+            execute_meta_chain: chain,
+        }
+    }
 }
 
 impl Observed {
     pub fn of(event: &Event<'_>) -> Self {
-        // Masking comes first, since half a secret would not be recognised.
-        let kept = |text: &str| {
-            let masked = mask(text);
-            let start = &masked[..masked.floor_char_boundary(TEXT_BYTES)];
-            [start, if start.len() < masked.len() { "…" } else { "" }].concat()
-        };
+        let kept = |text: &str| bounded(text, TEXT_BYTES);
         Self {
             event_type: event.event_type.to_string(),
             tool_name: kept(&event.tool_name),

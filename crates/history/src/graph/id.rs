@@ -1,0 +1,49 @@
+//! The ids of sessions, and the way back from one to its log; start at [`acting`].
+
+use std::borrow::Cow;
+
+use crate::{Observation, Observations};
+
+pub(super) const SESSION: &str = "session://";
+pub(super) const FILESYSTEM: &str = "filesystem://";
+
+/// The session or sub-agent that an observation is of.
+pub(crate) fn acting(observation: &Observation) -> String {
+    let outer = outer(observation);
+    inner(observation, &outer).unwrap_or(outer)
+}
+
+/// The sub-agent that it is of, if that shares the `session_id` of its parent, `outer`.
+pub(super) fn inner(observation: &Observation, outer: &str) -> Option<String> {
+    let id = &observation.sub_agent_id;
+    (!id.is_empty() && *id != observation.session_id).then(|| [outer, "/", &escaped(id)].concat())
+}
+
+/// The session that the observation's `session_id` names.
+pub(super) fn outer(observation: &Observation) -> String {
+    let kind = if observation.is_session_derived { "derived" } else { "agent" };
+    of(kind, &observation.source_agent, &observation.session_id)
+}
+
+pub(super) fn of(kind: &str, source_agent: &str, session_id: &str) -> String {
+    [SESSION, kind, "/", source_agent, "/", &escaped(session_id)].concat()
+}
+
+/// The session's id, given that or the id of its file system.
+pub(super) fn session(id: &str) -> &str {
+    id.strip_prefix(FILESYSTEM).unwrap_or(id)
+}
+
+/// The key of the log that would hold the session.
+pub(super) fn log(id: &str) -> Option<u128> {
+    let session_id = id.strip_prefix(SESSION)?.split('/').nth(2)?;
+    Some(Observations::key(&session_id.replace("%2F", "/").replace("%25", "%")))
+}
+
+fn escaped(part: &str) -> Cow<'_, str> {
+    if part.bytes().any(|byte| matches!(byte, b'%' | b'/')) {
+        part.replace('%', "%25").replace('/', "%2F").into()
+    } else {
+        part.into()
+    }
+}
