@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::setup::{Folder, Setup};
-use crate::{AGENTS, Dialect, Hook, Layout, McpName, Quiet, Tool};
+use crate::{AGENTS, Dialect, Hook, Layout, McpName, Quiet, Replacer, Tool};
 
 /// One coding agent.
 #[derive(Debug)]
@@ -37,6 +37,10 @@ pub struct Agent {
     pub notice: Option<&'static str>,
     /// Whether the agent's own prompt is known to deny when nobody is there to answer it.
     pub can_ask: bool,
+    /// Whether its prompt hook obeys `decision: block`.
+    pub stops_prompts: bool,
+    /// How its post-tool hook replaces a result, if it can.
+    pub replacer: Option<Replacer>,
     /// The tools that are more than a `tool.call`.
     pub tools: &'static [Tool],
     /// How it names an MCP server's tools, besides `mcp__SERVER__TOOL`.

@@ -1,5 +1,7 @@
 //! The moments at which an agent starts Picket; start at [`Phase`].
 
+use std::time::Duration;
+
 use picket_event::words;
 
 use crate::{Agent, Tool};
@@ -18,6 +20,9 @@ words! {
     }
 }
 
+/// How long a generated plugin waits for a hook: `RUN_MS` in its runtime.
+const PLUGIN_SECONDS: u32 = 7;
+
 /// Further spellings of `EVENT` that hold for every agent.
 const ALIASES: &[Hook] = &[
     Hook::new("assistant", Phase::Stop),
@@ -25,7 +30,7 @@ const ALIASES: &[Hook] = &[
 ];
 
 impl Phase {
-    /// Whether the reply can stop an action.
+    /// Whether the reply can stop an action, in every agent. For the others, see [`Agent::obeys`].
     pub const fn can_block(self) -> bool {
         matches!(self, Self::PreTool)
     }
@@ -92,6 +97,24 @@ impl Agent {
         theirs.chain(ours).find(|hook| hook.native.eq_ignore_ascii_case(event))
     }
 
+    /// Whether the reply in this phase can stop or change anything, so that `--enforce` matters.
+    pub fn obeys(&self, phase: Phase) -> bool {
+        match phase {
+            Phase::PromptSubmit => self.stops_prompts,
+            Phase::PostTool => self.replacer.is_some(),
+            _ => phase.can_block(),
+        }
+    }
+
+    /// How long it is sure to wait for the reply. An `EVENT` that is a phase does not say which of
+    /// the installed hooks is calling, so the least patient one counts.
+    pub fn patience(&self, hook: Hook) -> Duration {
+        let installed = self.hooks.iter().filter(|it| it.phase == hook.phase);
+        let seconds = installed.map(|it| it.timeout_seconds).min().unwrap_or(hook.timeout_seconds);
+        let most = if self.setup.is_plugin() { PLUGIN_SECONDS } else { seconds };
+        Duration::from_secs(seconds.min(most).into())
+    }
+
     /// The phase of [`hook`](Self::hook).
     pub fn phase(&self, event: &str) -> Option<Phase> {
         self.hook(event).map(|hook| hook.phase)
@@ -124,6 +147,15 @@ mod tests {
         for event in ["", "pre", "claude-", "codex-pre-tool"] {
             assert_eq!(CLAUDE.phase(event), None, "{event}");
         }
+    }
+
+    #[test]
+    fn a_hook_has_the_time_that_it_was_installed_with_or_that_its_plugin_gives_it() {
+        let seconds = |agent: &Agent, event| agent.patience(agent.hook(event).unwrap()).as_secs();
+        assert_eq!([seconds(&CLAUDE, "pre-tool"), seconds(&GEMINI, "pre-tool")], [10, 5]);
+        assert_eq!([seconds(&CODEX, "session-end"), seconds(&crate::PI, "stop")], [3, 7]);
+        let runtime = include_str!("generated/js/runtime.js");
+        assert!(runtime.contains(&format!("const RUN_MS = {PLUGIN_SECONDS}000;")));
     }
 
     #[test]

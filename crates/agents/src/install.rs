@@ -10,6 +10,7 @@ mod entry;
 mod file;
 mod json;
 mod lines;
+pub mod mcp;
 mod numbat;
 mod owned;
 mod shared;

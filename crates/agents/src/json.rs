@@ -152,7 +152,8 @@ impl<'a> Json<'a> {
         values
     }
 
-    pub(crate) fn each_member(self, mut member: impl FnMut(&str, Self)) {
+    /// Gives `member` each key and its value, if this is an object.
+    pub fn each_member(self, mut member: impl FnMut(&str, Self)) {
         if self.is_object() {
             // The text was checked when this value was taken from it, or is known to be damaged.
             _ = Cursor::new(self.0).object(|key, at| at.value().map(|value| member(key, value)));
@@ -188,7 +189,7 @@ fn unescape(mut rest: &str) -> Text<'_> {
 }
 
 /// The character that the escape at the start of `text` stands for, and the escape's length.
-fn escape(text: &str) -> Option<(char, usize)> {
+pub fn escape(text: &str) -> Option<(char, usize)> {
     const UNIT: usize = r"\uXXXX".len();
     let char = match text.as_bytes().get(1)? {
         byte @ (b'"' | b'\\' | b'/') => char::from(*byte),

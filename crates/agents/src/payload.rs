@@ -11,7 +11,7 @@ use picket_event::{
 use crate::json::{Json, SyntaxError};
 use crate::layout::{Key, Payload};
 use crate::table::PATH;
-use crate::{Agent, Diffs, Hook, MAX_TARGETS, Phase, Unreadable};
+use crate::{Agent, Diffs, Hook, MAX_TARGETS, Output, Phase, Unreadable};
 
 /// What one payload says.
 #[derive(Debug)]
@@ -22,6 +22,8 @@ pub struct Decoded<'a> {
     pub events: Vec<Event<'a>>,
     /// What is missing of a tool call. The events have the rest, which a rule may still match.
     pub unreadable: Option<Unreadable>,
+    /// A tool's result, if the reply can replace it.
+    pub output: Option<Output<'a>>,
 }
 
 /// Why a payload gives no event. No message quotes the payload.
@@ -86,7 +88,9 @@ impl Agent {
                 answer.into_iter().chain([end]).collect()
             }
         };
-        Decoded { sender: self, events, unreadable }
+        let replacer = self.replacer.filter(|_| hook.phase == Phase::PostTool);
+        let output = replacer.and_then(|replacer| Output::of(replacer, payload));
+        Decoded { sender: self, events, unreadable, output }
     }
 
     fn context<'a>(&self, payload: &Payload<'a>, run_id: &str, now: &'a str) -> Event<'a> {

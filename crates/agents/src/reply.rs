@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Agent, Phase};
+use crate::{Agent, Phase, Substitute};
 
 /// The exit code that blocks, where the reply is an exit code.
 const BLOCKING_EXIT: u8 = 2;
@@ -15,7 +15,10 @@ const BLOCKING_EXIT: u8 = 2;
 pub enum Reply<'a> {
     Allow,
     Ask(&'a str),
+    /// Of a call or a prompt.
     Block(&'a str),
+    /// Of a result.
+    Replace(&'a Substitute),
 }
 
 /// A [`Reply`] as the agent would take it.
@@ -76,19 +79,26 @@ impl Agent {
     ///
     /// A phase that cannot block always allows, and an agent that cannot safely ask is blocked.
     pub fn render(&self, phase: Phase, reply: Reply<'_>, notice: Option<&str>) -> Response {
+        let said = |mut output: Value| {
+            if let Some((key, notice)) = self.notice.zip(notice) {
+                output[key] = notice.into();
+            }
+            line(&output.to_string())
+        };
         let (is_question, message) = match reply {
             Reply::Ask(message) if phase.can_block() => (self.can_ask, message),
             Reply::Block(message) if phase.can_block() => (false, message),
+            Reply::Block(reason) if phase == Phase::PromptSubmit && self.stops_prompts => {
+                return said(json!({"decision": "block", "reason": reason}));
+            }
+            Reply::Replace(substitute) => return said(substitute.0.clone()),
             _ => return self.allow(phase, notice),
         };
-        let Some(mut output) = self.dialect.refusal(is_question, message) else {
+        let Some(output) = self.dialect.refusal(is_question, message) else {
             let stderr = format!("{}\n", message.replace('\r', ""));
             return Response { stdout: String::new(), stderr, exit_code: BLOCKING_EXIT };
         };
-        if let Some((key, notice)) = self.notice.zip(notice) {
-            output[key] = notice.into();
-        }
-        line(&output.to_string())
+        said(output)
     }
 
     /// Adds records or diagnostics on standard error, unless the model is about to read that.

@@ -209,7 +209,7 @@ impl Agent {
     }
 
     /// Whether the table has a tool of this name.
-    pub(crate) fn knows(&self, name: &str) -> bool {
+    pub fn knows(&self, name: &str) -> bool {
         self.tools.iter().any(|tool| tool.is_named(name))
     }
 }

@@ -17,10 +17,11 @@ use std::{mem, thread};
 
 use memmap2::Mmap;
 use picket_catalog::BUILD;
+use picket_event::LIMITS;
 use picket_expr::{Dfas, ExprKind};
 use picket_rules::compiled::{self, Image, frame};
 use picket_rules::policy::{Mode, Placed, Policy};
-use picket_rules::{Problem, Rule};
+use picket_rules::{Loading, Problem, Rule, Standing};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -62,6 +63,7 @@ pub(crate) struct Manifest<'a> {
     /// A line each.
     policy_errors: Vec<String>,
     rule_errors: Vec<String>,
+    document_errors: Vec<String>,
 }
 
 impl Cache {
@@ -145,7 +147,8 @@ impl Cache {
         let stamp = Stamp::of(&paths, start);
         let Reading { mut policy, policy_source, policy_problems, dirs, listing } = reading;
         let mut problems = listing.problems.clone();
-        let (rules, after) = before.load(policy_source.as_deref(), &listing, &mut problems);
+        let (Loading { rules, standings }, after) =
+            before.load(policy_source.as_deref(), &listing, &mut problems);
         if self.is_system {
             hold(&mut policy, &rules);
         }
@@ -164,6 +167,12 @@ impl Cache {
             has_own_policy: policy_source.is_some(),
             policy_errors: errors(&policy_problems),
             rule_errors: errors(&problems),
+            document_errors: standings
+                .iter()
+                .flat_map(Standing::faults)
+                .take(LIMITS.rule_file_problems)
+                .map(Problem::to_string)
+                .collect(),
         };
         let manifest = postcard::to_stdvec(&manifest).expect("a manifest is plain data");
         let bytes = [frame::wrap(&manifest), compiled::compile(&rules, dfas)].concat();
@@ -266,6 +275,7 @@ impl Manifest<'_> {
         let kinds = [
             ("bad_policy", &mut self.policy_errors, stand_in),
             ("bad_rules", &mut self.rule_errors, "the last good rules stay in force"),
+            (Trouble::OF_DOCUMENTS, &mut self.document_errors, "the other rules are in force"),
         ];
         let kinds = kinds.into_iter().filter(|(_, errors, _)| !errors.is_empty());
         let trouble =
@@ -283,16 +293,23 @@ fn open(bytes: &[u8]) -> Option<(Manifest<'_>, Image<'_>)> {
     Some((postcard::from_bytes(manifest).ok()?, Image::open(image)?))
 }
 
-/// Gives each of the system's own rules a mode in its policy, which is how the engine knows them.
+/// Gives each of the system's own rules, and of its packs', a mode in its policy, which is how the
+/// engine knows them.
 fn hold(policy: &mut Policy, rules: &[Rule]) {
-    let unset = rules.iter().filter(|rule| !rule.enabled || policy.mode(&rule.id).is_none());
-    let modes: Vec<_> = unset
-        .map(|rule| {
-            let id = Placed { text: rule.id.clone(), span: 0..0 };
-            (id, Mode::in_file(rule.enabled, rule.enforce))
-        })
-        .collect();
-    policy.modes.extend(modes);
+    for rule in rules {
+        hold_one(policy, &rule.id, Mode::in_file(rule.enabled, rule.enforce));
+    }
+    for pack in policy.packs.clone().into_iter().filter_map(picket_catalog::pack) {
+        for rule in pack.rules() {
+            hold_one(policy, rule.id(), Mode::in_file(rule.enabled(), rule.enforce()));
+        }
+    }
+}
+
+fn hold_one(policy: &mut Policy, id: &str, in_file: Mode) {
+    if in_file == Mode::Disabled || policy.mode(id).is_none() {
+        policy.modes.push((Placed { text: id.into(), span: 0..0 }, in_file));
+    }
 }
 
 fn has_pattern(rule: &Rule) -> bool {

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use lexopt::{Arg, Parser, ValueExt};
 use picket_agents::{Agent, Hook};
 use picket_records::{Content, Schema};
+use picket_rules::policy::Pack;
 
 use crate::records::{Emit, Protocol, RecordOptions, SinkFlag};
 use crate::{Pins, RuleOptions};
@@ -80,6 +81,9 @@ impl Flags {
         for dir in &rules.dirs {
             add(true, &["--rules-dir", &dir.to_string_lossy()]);
         }
+        for pack in &rules.packs {
+            add(true, &["--pack", pack.as_str()]);
+        }
         add(rules.without_builtin, &["--no-builtin-rules"]);
         for kind in records.emit.kinds() {
             add(true, &["--emit", kind]);
@@ -117,6 +121,7 @@ fn read(parser: &mut Parser) -> Result<(Flags, Option<&'static Agent>), FlagErro
             Arg::Long("home") => pins.home = Some(parser.value()?.into()),
             Arg::Long("picket-home") => pins.picket_home = Some(parser.value()?.into()),
             Arg::Long("rules-dir") => rules.dirs.push(parser.value()?.into()),
+            Arg::Long("pack") => rules.packs.push(choice(parser, "--pack", Pack::parse)?),
             Arg::Long("no-builtin-rules") => rules.without_builtin = switch(parser)?,
             Arg::Long("emit") => {
                 let kind = |kind: &str| Emit::KINDS.contains(&kind).then(|| kind.to_owned());
@@ -153,7 +158,7 @@ fn read(parser: &mut Parser) -> Result<(Flags, Option<&'static Agent>), FlagErro
     records.emit = Emit::of(&kinds);
     if to_file && records.file.is_none() {
         Err(FlagError::Missing("--output-file"))
-    } else if rules.without_builtin && rules.dirs.is_empty() && rules.policy.is_none() {
+    } else if rules.is_empty() {
         Err(FlagError::Missing("--rules-dir"))
     } else {
         Ok((flags, agent))
@@ -203,6 +208,7 @@ mod tests {
                 rules: RuleOptions {
                     without_builtin: random.bool() && !dirs.is_empty(),
                     dirs,
+                    packs: some_of(&mut random, Pack::ALL),
                     policy: random.bool().then(|| file.into()),
                 },
                 pins: Pins {
@@ -235,6 +241,7 @@ mod tests {
                 "`findings,events` is not a value of `--emit`",
             ),
             ("pre-tool --agent claude --output file", "`--output-file` is required"),
+            ("pre-tool --agent claude --pack sigm", "`sigm` is not a value of `--pack`"),
             ("pre-tool --agent claude --enforse", "invalid option '--enforse'"),
         ] {
             assert_eq!(

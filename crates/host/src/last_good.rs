@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use picket_rules::compiled::{Image, frame};
-use picket_rules::{Listing, Problem, Rule, Source};
+use picket_rules::{Listing, Loading, Problem, Rule, Source, Standing, State};
 use serde::{Deserialize, Serialize};
 
 /// What a file starts with. The digit is the version.
@@ -48,21 +48,25 @@ impl LastGood {
     }
 
     /// The rules in force, and what is to be kept from now on. While any listed file has an error,
-    /// the rules that were kept stay, unless a valid file has their id.
+    /// the rules that were kept stay, unless a valid file has their id. A Sigma document that fails
+    /// holds back only its own rule.
     pub(crate) fn load(
         &self,
         policy: Option<&Source>,
         listing: &Listing,
         problems: &mut Vec<Problem>,
-    ) -> (Vec<Rule>, Self) {
+    ) -> (Loading, Self) {
         let (definitions, files) = (listing.read_definitions(problems), listing.read(problems));
-        let mut rules = load(&definitions, &files, problems);
+        let Loading { mut rules, standings } = load(&definitions, &files, problems);
+        let is_broken = problems.iter().any(Problem::is_error);
+        let failed: Vec<_> = standings.iter().filter(|it| it.state == State::Failed).collect();
         let definitions = definitions.iter().map(|it| it.iter().map(|it| File::of(it)).collect());
         let mut generations = vec![Generation::of(definitions.collect(), &rules)];
-        for earlier in self.generations.iter().filter(|_| problems.iter().any(Problem::is_error)) {
+        for earlier in self.generations.iter().filter(|_| is_broken || !failed.is_empty()) {
             let sources = |files: &Vec<File>| files.iter().map(File::source).collect::<Vec<_>>();
             let definitions: Vec<_> = earlier.definitions.iter().map(sources).collect();
-            let mut missing = load(&definitions, &sources(&earlier.rules), &mut Vec::new());
+            let mut missing = load(&definitions, &sources(&earlier.rules), &mut Vec::new()).rules;
+            missing.retain(|rule| is_broken || failed.iter().any(|it| may_be(it, rule)));
             let unsettled = unsettled(&missing, problems);
             rules.retain(|rule| unsettled.get(&*rule.id) != Some(&&*rule.source));
             let ids: HashSet<_> = rules.iter().map(|rule| &rule.id).collect();
@@ -71,7 +75,7 @@ impl LastGood {
             rules.extend(missing);
         }
         generations.retain(|generation| !generation.rules.is_empty());
-        (rules, Self { policy: policy.map(File::of), generations })
+        (Loading { rules, standings }, Self { policy: policy.map(File::of), generations })
     }
 }
 
@@ -85,9 +89,18 @@ fn unsettled<'a>(rules: &'a [Rule], problems: &[Problem]) -> HashMap<&'a str, &'
     rules.iter().filter(is_unsettled).map(|rule| (&*rule.id, &*rule.source)).collect()
 }
 
+/// Whether the document may be what has become of the rule.
+fn may_be(document: &Standing, rule: &Rule) -> bool {
+    document.id == rule.id || document.id.is_empty() && document.source.path == rule.source.path
+}
+
 impl Generation {
     fn of(definitions: Vec<Vec<File>>, rules: &[Rule]) -> Self {
-        Self { definitions, rules: rules.iter().map(|rule| File::of(&rule.source)).collect() }
+        let file = |rule: &Rule| File {
+            path: rule.source.path.to_string_lossy().into(),
+            text: rule.text().into(),
+        };
+        Self { definitions, rules: rules.iter().map(file).collect() }
     }
 }
 
@@ -105,7 +118,7 @@ fn load(
     definitions: &[Vec<Arc<Source>>],
     files: &[Arc<Source>],
     problems: &mut Vec<Problem>,
-) -> Vec<Rule> {
+) -> Loading {
     let built_in = picket_catalog::image().as_ref().map(Image::definitions).unwrap_or_default();
-    picket_rules::load(files, &built_in.with(definitions, problems), problems)
+    picket_rules::load_all(files, &built_in.with(definitions, problems), problems)
 }

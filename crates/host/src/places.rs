@@ -81,9 +81,14 @@ impl Places {
     /// The paths that self-protection guards: Picket's folders and executables, and `more`.
     pub fn own_paths<'p>(&'p self, more: impl IntoIterator<Item = &'p PathBuf>) -> Vec<String> {
         let picket = paths::sibling("picket").ok();
-        let hook = picket.as_ref().map(|picket| paths::beside(picket, "picket-hook"));
+        let beside = |name| picket.as_ref().map(|picket| paths::beside(picket, name));
+        let (worker, hook) = (beside(picket_script::EXECUTABLE), beside("picket-hook"));
+        let classifier = beside(picket_script::CLASSIFIER);
         let (mut own, folders) = (Vec::new(), self.picket_home.iter().chain(&self.system_folder));
-        self.add_own(&mut own, folders.chain(&picket).chain(&hook));
+        self.add_own(
+            &mut own,
+            folders.chain(&picket).chain(&worker).chain(&classifier).chain(&hook),
+        );
         self.add_own(&mut own, more);
         self.add_own(&mut own, &self.moved_hooks(&|name| env::var_os(name)));
         own

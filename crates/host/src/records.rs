@@ -6,7 +6,10 @@ use std::path::PathBuf;
 
 use picket_engine::{Cause, Gap, Match};
 use picket_event::{Event, Evidence};
-use picket_records::{Citation, Content, Diagnostic, Encoder, Finding, Ruling, Run, Schema};
+use picket_history::{Entry, Observed, Trail};
+use picket_records::{
+    Citation, Content, Diagnostic, Encoder, Finding, Ruling, Run, Schema, id, mask,
+};
 
 pub use self::sinks::{
     Auth, Protocol, Receiver, SinkFlag, SinkFlagError, SinkFlags, is_free_header, positive_duration,
@@ -92,7 +95,7 @@ pub fn finding(
     let evidence: Vec<_> = found.earlier.iter().map(|it| with_digest(&it.evidence)).collect();
     let earlier = found.earlier.iter().zip(&evidence);
     let earlier = earlier.map(|(it, evidence)| Citation { event_id: &it.event_id, evidence });
-    let rule = found.rule;
+    let (rule, answer) = (found.rule, found.answer.as_ref());
     let finding = Finding {
         rule_id: rule.id(),
         rule_version: rule.version(),
@@ -104,11 +107,37 @@ pub fn finding(
         cited: &earlier.chain([event.into()]).collect::<Vec<_>>(),
         ruling: Ruling {
             verdict: found.outcome().as_str(),
+            action: found.measure().unwrap_or_default(),
+            enforced: found.is_applied,
             excepted_by: found.waiver.as_ref().map_or("", |waiver| waiver.by.as_str()),
             exception_reason: found.waiver.as_ref().map_or("", |waiver| &waiver.reason),
+            execute_reason: answer.and_then(|it| it.reason.as_deref()).unwrap_or_default(),
+            execute_chain: answer.and_then(|it| it.chain.as_deref()).unwrap_or_default(),
         },
     };
     encoder.finding(out, &finding)
+}
+
+/// A sequence that has been reported enough has no record, but still needs a name.
+pub fn finding_id(found: &Match<'_>, event: &Event<'_>) -> String {
+    let earlier = found.earlier.iter().map(|step| &*step.event_id);
+    id::finding(found.rule.id(), found.rule.version(), earlier.chain([&*event.event_id]))
+}
+
+/// The log's entry for a match of `event`, with what the host knows of its action in `common`.
+pub fn entry(found: &Match<'_>, event: &Event<'_>, outcome: &str, common: Entry) -> Entry {
+    Entry {
+        outcome: outcome.into(),
+        title: found.rule.title().into(),
+        finding_id: finding_id(found, event),
+        rule_id: found.rule.id().into(),
+        rule_version: found.rule.version().into(),
+        severity: found.rule.severity().to_string(),
+        reason: mask(&found.reason()).into(),
+        observed: Observed::of(event),
+        trail: Trail::of(event, found.answer.as_ref()),
+        ..common
+    }
 }
 
 /// The diagnostic for a gap in the verdict on `event`. `message` is its cause, written out.
@@ -119,7 +148,7 @@ pub fn unverified<'a>(gap: &Gap<'a>, message: &'a str, event: &'a Event<'_>) -> 
         path: &event.evidence.local_path,
         line: event.evidence.line,
         rule_id: match gap.cause {
-            Cause::Rule { rule, .. } => rule.id(),
+            Cause::Rule { rule, .. } | Cause::Unanswered { rule, .. } => rule.id(),
             Cause::Shell(_) => "",
         },
         event_id: &event.event_id,

@@ -6,9 +6,9 @@ use std::path::{self, PathBuf};
 
 use jiff::Timestamp;
 use memmap2::Mmap;
-use picket_engine::{Rulebook, Tier};
+use picket_engine::{Capabilities, Rulebook, Tier};
 use picket_rules::compiled::{Image, RuleSet};
-use picket_rules::policy::Policy;
+use picket_rules::policy::{Pack, Policy};
 
 use crate::cache::Manifest;
 use crate::paths::{self, Unset};
@@ -18,6 +18,9 @@ use crate::{Cache, Places};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RuleOptions {
     pub dirs: Vec<PathBuf>,
+    /// Besides the policy's.
+    pub packs: Vec<Pack>,
+    /// It leaves the packs in.
     pub without_builtin: bool,
     /// Without one, it is the usual policy, if there is such a file.
     pub policy: Option<PathBuf>,
@@ -45,6 +48,8 @@ pub struct Loaded<'s> {
     pub paths: Vec<PathBuf>,
     /// What rules read as `own_paths`.
     pub own_paths: Vec<String>,
+    /// Those that a flag or either policy has chosen.
+    pub packs: Vec<Pack>,
     pub troubles: Vec<Trouble>,
     cache: Option<Cache>,
     is_complete: bool,
@@ -102,18 +107,31 @@ impl RuleOptions {
         let system = system.map(|(mut manifest, image): (Manifest<'_>, _)| {
             troubles = manifest.troubles(true);
             paths.extend(manifest.roots.iter().map(PathBuf::from));
-            (RuleSet::new(picket_catalog::image().into_iter().chain([image])), manifest.policy)
+            (layers(picket_catalog::image(), &manifest.policy.packs, Some(image)), manifest.policy)
         });
+        let of_user = [&self.packs[..], &policy.packs].concat();
+        let of_system = system.as_ref().map_or(&[][..], |(_, policy)| &policy.packs);
+        let mut packs = Pack::ALL.to_vec();
+        packs.retain(|pack| of_user.contains(pack) || of_system.contains(pack));
         let builtin = (!self.without_builtin).then(picket_catalog::image).flatten();
         Loaded {
-            user: (RuleSet::new(builtin.into_iter().chain(image)), policy),
+            user: (layers(builtin, &of_user, image), policy),
             system,
             own_paths: places.own_paths(&paths),
             paths,
+            packs,
             troubles,
             cache: None,
             is_complete: true,
         }
+    }
+
+    /// Whether they leave no rule to run, whatever the usual policy says.
+    pub fn is_empty(&self) -> bool {
+        self.without_builtin
+            && self.dirs.is_empty()
+            && self.packs.is_empty()
+            && self.policy.is_none()
     }
 
     /// With its paths [expanded](paths::expand), and why any folder has been left out.
@@ -124,7 +142,7 @@ impl RuleOptions {
         // As it stands it names no file, so it is reported like any policy that is missing.
         let policy =
             self.policy.as_ref().map(|it| paths::expand(it).unwrap_or_else(|_| it.clone()));
-        (Self { dirs: dirs.collect(), policy, ..*self }, unset)
+        (Self { dirs: dirs.collect(), policy, ..self.clone() }, unset)
     }
 
     /// With paths that mean the same in any working folder.
@@ -138,6 +156,13 @@ impl RuleOptions {
     }
 }
 
+/// An operator's own rules come last, so that they can replace those of a pack too.
+fn layers<'s>(builtin: Option<Image<'s>>, packs: &[Pack], own: Option<Image<'s>>) -> RuleSet<'s> {
+    let chosen = Pack::ALL.iter().filter(|pack| packs.contains(pack));
+    let chosen = chosen.filter_map(|pack| -> Option<Image<'s>> { picket_catalog::pack(*pack) });
+    RuleSet::new(builtin.into_iter().chain(chosen).chain(own))
+}
+
 impl Loaded<'_> {
     /// Exceptions hold or not as of this moment.
     pub fn rulebook(&self) -> Rulebook<'_> {
@@ -146,6 +171,7 @@ impl Loaded<'_> {
             system: self.system.as_ref().map(|(rules, policy)| Tier { rules, policy }),
             own_paths: &self.own_paths,
             now: Timestamp::now().as_second(),
+            capabilities: Capabilities::HOOKS,
         }
     }
 
@@ -158,6 +184,16 @@ impl Loaded<'_> {
             // Without it the next run is slower, and tries again.
             _ = cache.start_rebuild();
         }
+    }
+}
+
+impl Trouble {
+    /// The code for Sigma documents that have failed, or that may not mean what they say.
+    pub(crate) const OF_DOCUMENTS: &str = "bad_sigma";
+
+    /// Whether a command works on, with a warning: it is the system's, or a document failed alone.
+    pub fn is_bearable(&self) -> bool {
+        self.is_system || self.code == Self::OF_DOCUMENTS
     }
 }
 

@@ -25,5 +25,6 @@ mod transcript;
 
 pub use discovery::Discovery;
 pub use format::{agents, has_parser};
+pub use logs::codex::script as codex_script;
 pub use problem::{Cause, Problem};
 pub use transcript::{Totals, Transcript, Visitor, Wanted};

@@ -54,7 +54,7 @@ impl Template {
     fn fill(&self, agent: &Agent, hook: &Hook, launch: &Launch, os: Os) -> String {
         let executable = launch.executable.to_string_lossy();
         let flags = launch.arguments.iter().map(String::as_str);
-        let flags = flags.filter(|flag| hook.phase.can_block() || *flag != "--enforce");
+        let flags = flags.filter(|flag| agent.obeys(hook.phase) || *flag != "--enforce");
         let words = [hook.phase.as_str(), "--agent", agent.id].into_iter().chain(flags);
         let header = format!("{IN_SCRIPT}{}\n# {WARNING}\n", stamp(agent, launch));
         if os == Os::Windows {

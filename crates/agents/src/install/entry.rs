@@ -148,7 +148,8 @@ impl<'a> Speller<'a> {
         let (executable, marker) = (launch.executable.to_string_lossy(), marker.to_string());
         let mut words = vec![&executable, hook.event(), "--agent", settings.owner().id, &marker];
         let baked = launch.arguments.iter().map(String::as_str);
-        words.extend(baked.filter(|argument| hook.phase.can_block() || *argument != ENFORCE));
+        let is_obeyed = settings.owner().obeys(hook.phase);
+        words.extend(baked.filter(|argument| is_obeyed || *argument != ENFORCE));
         let (command, arguments) = match shape.call {
             Call::Line => (quote::line(&words, &settings.machine), None),
             Call::Program => {

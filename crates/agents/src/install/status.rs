@@ -70,7 +70,11 @@ impl Status {
         let (value, refused) = shared.as_ref().map(Shared::read).transpose()?.unwrap_or_default();
         let shape = shared.map(|shared| shared.shape(&value));
         let found = shape.as_ref().map(|shape| find(&value, shape, hooks)).unwrap_or_default();
-        let main = found.iter().find(|it| it.registered.hook.phase.can_block()).or(found.first());
+        // Only a hook whose reply is obeyed has all the flags.
+        let main = found.iter().min_by_key(|it| {
+            let phase = it.registered.hook.phase;
+            (!phase.can_block(), !settings.owner().obeys(phase))
+        });
         let files = Owned::all(settings, &Launch::default())?;
         let launch = files.iter().find_map(Owned::launch).or_else(|| main.map(Found::launch));
 

@@ -153,7 +153,7 @@ impl Cuts<'_> {
     }
 }
 
-fn parse(text: &str) -> Result<Document<&str>, SyntaxError> {
+pub(super) fn parse(text: &str) -> Result<Document<&str>, SyntaxError> {
     Document::parse(text).map_err(|cause| error(text, cause.span(), cause.message().into()))
 }
 

@@ -63,12 +63,14 @@ fn a_reply_is_one_line_with_no_carriage_return() {
 }
 
 #[test]
-fn only_a_call_that_has_not_run_can_be_blocked() {
+fn only_a_call_that_has_not_run_and_some_prompts_can_be_blocked() {
     for agent in AGENTS {
         for &phase in Phase::ALL {
             let [block, allow] =
                 [Reply::Block("no"), Reply::Allow].map(|reply| agent.render(phase, reply, None));
-            assert_eq!(block == allow, phase != Phase::PreTool, "{} {phase}", agent.id);
+            let stops =
+                phase == Phase::PreTool || phase == Phase::PromptSubmit && agent.stops_prompts;
+            assert_eq!(block != allow, stops, "{} {phase}", agent.id);
         }
     }
 }

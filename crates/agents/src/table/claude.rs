@@ -19,6 +19,8 @@ pub const CLAUDE: Agent = Agent {
     dialect: Dialect::Claude,
     notice: SYSTEM_MESSAGE,
     can_ask: true,
+    stops_prompts: true,
+    replacer: Some(Replacer::Claude),
     tools: TOOLS,
     ..USUAL
 };
@@ -89,6 +91,8 @@ pub const CODEX: Agent = Agent {
     layout: Layout { places: &[(Key::Reason, &["tool_input.description"])], ..Layout::USUAL },
     dialect: Dialect::Claude,
     notice: SYSTEM_MESSAGE,
+    stops_prompts: true,
+    replacer: Some(Replacer::Codex),
     tools: &[
         // Hooks hear of every shell under this name.
         shell(&["Bash"]).on_windows(POWERSHELL),

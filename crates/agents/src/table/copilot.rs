@@ -31,13 +31,16 @@ pub const COPILOT: Agent = Agent {
     },
     dialect: Dialect::Copilot,
     can_ask: true,
+    stops_prompts: true,
+    replacer: Some(Replacer::Copilot),
     tools: TOOLS,
     mcp_names: &[McpName::Hyphenated],
     ..USUAL
 };
 
 /// The CLI answers to Claude Code's names for hooks too, and then speaks as Claude Code does.
-const COPILOT_AS_CLAUDE: Agent = Agent { dialect: Dialect::Claude, ..COPILOT };
+const COPILOT_AS_CLAUDE: Agent =
+    Agent { dialect: Dialect::Claude, stops_prompts: false, replacer: None, ..COPILOT };
 
 /// Copilot Chat in VS Code.
 pub const VSCODE: Agent = Agent {

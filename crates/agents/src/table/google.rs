@@ -44,6 +44,8 @@ pub const GEMINI: Agent = Agent {
     dialect: Dialect::Gemini,
     quiet: Quiet::SilenceOnBothStreams,
     notice: SYSTEM_MESSAGE,
+    stops_prompts: true,
+    replacer: Some(Replacer::Gemini),
     tools: &[
         shell(&["run_shell_command"]).runs_in(&["dir_path"]).on_windows(POWERSHELL),
         read(&["read_file"]),
@@ -85,6 +87,7 @@ pub const QWEN: Agent = Agent {
     quiet: Quiet::SilenceOnBothStreams,
     notice: SYSTEM_MESSAGE,
     can_ask: true,
+    stops_prompts: true,
     tools: &[
         shell(&["run_shell_command", "bash", "powershell", "shell"]).runs_in(&["directory"]),
         shell(&["monitor"]).or(Absent::PlainCall),

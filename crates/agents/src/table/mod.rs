@@ -27,7 +27,7 @@ pub use plugins::{AMP, KILO, OPENCLAW, OPENCODE, PI};
 
 use crate::setup::Folder;
 use crate::tool::{Absent, Kind};
-use crate::{Agent, Dialect, Hook, Layout, Phase, Quiet, Tool, setup};
+use crate::{Agent, Dialect, Hook, Layout, Phase, Quiet, Replacer, Tool, setup};
 
 /// Every agent that Picket supports.
 pub const AGENTS: &[&Agent] = &[
@@ -76,6 +76,8 @@ const USUAL: Agent = Agent {
     quiet: Quiet::Silence,
     notice: None,
     can_ask: false,
+    stops_prompts: false,
+    replacer: None,
     tools: &[],
     mcp_names: &[],
 };

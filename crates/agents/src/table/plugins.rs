@@ -34,6 +34,7 @@ pub const OPENCODE: Agent = Agent {
     },
     dialect: Dialect::Pi,
     notice: NOTICE,
+    replacer: Some(Replacer::Plugin),
     tools: &[
         // On Windows it starts PowerShell or Git Bash, whichever it finds.
         shell(&["bash"]).runs_in(&["workdir"]).on_windows("shell"),
@@ -87,6 +88,7 @@ pub const PI: Agent = Agent {
     layout: Layout { exit_code_after: Some("Command exited with code "), ..Layout::USUAL },
     dialect: Dialect::Pi,
     notice: NOTICE,
+    replacer: Some(Replacer::Plugin),
     tools: &[
         shell(&["bash", "powershell"]),
         read(&["read"]),

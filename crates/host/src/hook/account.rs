@@ -4,17 +4,24 @@
 
 use std::ptr;
 
+use picket_agents::Phase;
 use picket_engine::{Match, Outcome, Verdict};
 use picket_event::Event;
 use picket_event::text::printable;
-use picket_history::{Entry, Observed};
+use picket_history::{Entry, Observed, Occasion};
 use picket_records::{Enforcement, Outcome as Decision, id, mask, timestamp};
 
 use super::{Call, waive};
 use crate::{Flags, records};
 
 impl Call<'_> {
-    pub(super) fn account(&mut self, verdict: &Verdict<'_>, events: &[Event<'_>]) {
+    /// `events` are those that may be shown. The `originals` only give the digest that a grant is for.
+    pub(super) fn account(
+        &mut self,
+        verdict: &Verdict<'_>,
+        events: &[Event<'_>],
+        originals: &[Event<'_>],
+    ) {
         for gap in &verdict.gaps {
             let message = gap.cause.to_string();
             let diagnostic = records::unverified(gap, &message, &events[gap.event]);
@@ -27,15 +34,18 @@ impl Call<'_> {
         let finding_ids: Vec<_> = findings
             .map(|it| records::finding(&self.encoder, &mut self.records, it, &events[it.event]))
             .collect();
-        if self.phase.can_block() {
+        if self.phase.can_block() || self.stop.is_some() {
             self.record_decision(verdict, events, &finding_ids);
         }
         // The log only serves commands that are typed later, so the block does not depend on it.
-        let entries = self.entries(verdict, events);
+        let entries = self.entries(verdict, events, waive::occasion(originals));
         let is_logged =
             self.log().is_some_and(|log| log.append(&timestamp::now(), entries).is_ok());
         if let Some((outcome, _)) = self.stop {
             self.notices.insert(0, self.notice(outcome, verdict, events, is_logged));
+        } else if let Some(found) = verdict.matches.iter().find(|found| found.is_applied) {
+            self.notices
+                .insert(0, format!("Picket redacted this result: {}", named(found, events)));
         }
     }
 
@@ -74,18 +84,15 @@ impl Call<'_> {
 
     /// One for each finding and each other match that stops the action, or for `on_error`. What the
     /// person is told of comes last, where `picket why` looks.
-    fn entries(&self, verdict: &Verdict<'_>, events: &[Event<'_>]) -> Vec<Entry> {
-        let mut stopped_by: Vec<_> = verdict
-            .matches
-            .iter()
-            .filter(|it| waive::can_be_waived(it))
-            .map(|it| it.rule.id().to_owned())
-            .collect();
-        stopped_by.sort();
-        stopped_by.dedup();
+    fn entries(
+        &self,
+        verdict: &Verdict<'_>,
+        events: &[Event<'_>],
+        occasion: Occasion,
+    ) -> Vec<Entry> {
         let common = Entry {
-            stopped_by,
-            occasion: waive::occasion(events),
+            stopped_by: waive::waivable(verdict),
+            occasion,
             arguments: Flags { rules: self.rule_options.absolute(), ..Flags::default() }
                 .arguments(),
             ..Entry::default()
@@ -95,21 +102,16 @@ impl Call<'_> {
         let (mut listed, named) = (listed.collect::<Vec<_>>(), verdict.stopping());
         listed
             .sort_by_key(|it| (named.is_some_and(|named| ptr::eq(*it, named)), it.rule.severity()));
-        let entry = |found: &Match<'_>| Entry {
-            outcome: self.fate(found.outcome(), found.waiver.is_some()).into(),
-            title: found.rule.title().into(),
-            finding_id: finding_id(found, events),
-            rule_id: found.rule.id().into(),
-            rule_version: found.rule.version().into(),
-            severity: found.rule.severity().to_string(),
-            reason: match found.outcome() {
-                Outcome::Ask | Outcome::Block if !self.enforces() => {
-                    "the hook does not enforce".into()
-                }
-                _ => mask(&found.reason()).into(),
-            },
-            observed: Observed::of(&events[found.event]),
-            ..common.clone()
+        let entry = |found: &Match<'_>| {
+            let outcome = match found.outcome() {
+                Outcome::Report if found.is_applied => "redacted",
+                outcome => self.fate(outcome, found.waiver.is_some()),
+            };
+            let mut entry = records::entry(found, &events[found.event], outcome, common.clone());
+            if found.outcome() >= Outcome::Ask && !self.enforces() {
+                entry.reason = "the hook does not enforce".into();
+            }
+            entry
         };
         let unverified = (self.stop.is_some() && named.is_none()).then(|| Entry {
             outcome: self.fate(verdict.outcome(), false).into(),
@@ -123,7 +125,7 @@ impl Call<'_> {
     /// What the log calls an outcome.
     fn fate(&self, outcome: Outcome, is_waived: bool) -> &'static str {
         match outcome {
-            Outcome::Ask if self.enforces() && self.agent.can_ask => "asked",
+            Outcome::Ask if self.enforces() && self.can_ask() => "asked",
             Outcome::Ask | Outcome::Block if self.enforces() => "blocked",
             _ if is_waived => "excepted",
             _ => "reported",
@@ -137,17 +139,24 @@ impl Call<'_> {
         events: &[Event<'_>],
         is_logged: bool,
     ) -> String {
-        let did = if outcome == Outcome::Ask { "asks about" } else { "blocked" };
+        let did = match self.phase {
+            Phase::PostTool => "withheld this result",
+            Phase::PromptSubmit => "stopped this prompt",
+            _ if outcome == Outcome::Ask => "asks about this",
+            _ => "blocked this",
+        };
         let Some(found) = verdict.stopping() else {
             let cause = printable(&mask(&self.cause(verdict))).into_owned();
             let can_pause = outcome == Outcome::Block && verdict.unverified.required < Outcome::Ask;
             let way_out =
                 if can_pause { "\nIn a terminal, `picket pause` lets it run" } else { "" };
-            return format!("Picket {did} this, as it could not be checked: {cause}{way_out}");
+            return format!("Picket {did}, as it could not be checked: {cause}{way_out}");
         };
-        let (title, rule) = (printable(found.rule.title()), found.rule.id());
-        let finding = finding_id(found, events);
-        let first = format!("Picket {did} this: {title} (rule {rule}, finding {finding})");
+        let finding = records::finding_id(found, &events[found.event]);
+        let mut first = format!("Picket {did}: {}", named(found, events));
+        if let Some(failure) = found.failure_message() {
+            first.extend(["\n", &printable(&mask(&failure))]);
+        }
         if !is_logged {
             return first;
         }
@@ -168,12 +177,7 @@ impl Call<'_> {
     }
 }
 
-/// A sequence that has been reported enough has no record, but still needs a name.
-fn finding_id(found: &Match<'_>, events: &[Event<'_>]) -> String {
-    let earlier = found.earlier.iter().map(|step| &*step.event_id);
-    id::finding(
-        found.rule.id(),
-        found.rule.version(),
-        earlier.chain([&*events[found.event].event_id]),
-    )
+fn named(found: &Match<'_>, events: &[Event<'_>]) -> String {
+    let (title, rule) = (printable(found.rule.title()), found.rule.id());
+    format!("{title} (rule {rule}, finding {})", records::finding_id(found, &events[found.event]))
 }

@@ -4,31 +4,40 @@
 //! work goes on with what is left, so a proven match blocks whatever else went wrong.
 
 mod account;
+mod amend;
 mod deliver;
+mod observe;
 mod receipt;
-mod waive;
+mod script;
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
+use std::time::Instant;
 
 use picket_agents::json::SyntaxError::TooDeep;
-use picket_agents::{Agent, Decoded, Hook, PayloadError, Phase, Reply, Response};
-use picket_engine::{Action, Engine, Outcome, Rulebook, Verdict};
+use picket_agents::{
+    Agent, Decoded, Hook, Output, PayloadError, Phase, Reply, Response, Substitute,
+};
+use picket_engine::{Action, Engine, Memory, Outcome, Rulebook, Verdict};
 use picket_event::text::printable;
 use picket_event::{Event, EventType, LIMITS, SourceType, json};
 use picket_expr::Search;
-use picket_history::{GrantFile, Journal, Log};
+use picket_history::{GrantFile, Journal, Log, observation};
 use picket_records::{Diagnostic, Encoder, Indicators, Level, Mentions, mask, timestamp};
 
 pub use self::receipt::journal;
-use crate::{Flags, Invocation, Loaded, Places, RuleOptions, Storage, paths};
+use crate::{Flags, Invocation, Loaded, Places, RuleOptions, Storage, paths, waive};
 
 const BLOCKED: &str = "Action denied. Do not retry or attempt an equivalent action.";
 /// The person reads this in the agent's prompt, and the model if nobody is there to answer it. A
 /// rule's `deny_message` would tell the person that the action has been stopped already.
 const ASKED: &str = "This action needs the user's approval. Do not attempt an equivalent action.";
 const UNVERIFIED: &str = "This action could not be checked, so it needs the user's approval.";
+const WITHHELD: &str = "The tool ran, but a security rule has withheld its result.";
+const NO_OTHER_WAY: &str = "Do not try to get it another way.";
+const UNSENT: &str = "A security rule has stopped this prompt.";
 const PAYLOAD_LIMIT: &str = "payload_limit";
 const INTERNAL_ERROR: &str = "internal_error";
 /// How much of a payload that is too large is read and dropped, so that the agent's write succeeds.
@@ -41,6 +50,8 @@ pub fn run(invocation: &Invocation, places: Places, input: impl Read) -> Respons
     let mut call = Call {
         agent,
         phase: hook.phase,
+        time: observation::now(),
+        deadline: script::deadline(agent.patience(*hook)),
         flags,
         encoder: flags.records.encoder(),
         journal: Journal::new(sessions_folder(flags, &places)),
@@ -49,6 +60,7 @@ pub fn run(invocation: &Invocation, places: Places, input: impl Read) -> Respons
         session_id: String::new(),
         records: Vec::new(),
         stop: None,
+        substitute: None,
         notices: Vec::new(),
         unjudged: None,
         is_flawed: false,
@@ -63,10 +75,11 @@ pub fn run(invocation: &Invocation, places: Places, input: impl Read) -> Respons
         call.tell_of_unjudged();
         call.deliver()
     }));
-    let reply = match &call.stop {
-        None => Reply::Allow,
-        Some((Outcome::Ask, message)) => Reply::Ask(message),
-        Some((_, message)) => Reply::Block(message),
+    let reply = match (&call.substitute, &call.stop) {
+        (Some(substitute), _) => Reply::Replace(substitute),
+        (None, None) => Reply::Allow,
+        (None, Some((Outcome::Ask, message))) => Reply::Ask(message),
+        (None, Some((_, message))) => Reply::Block(message),
     };
     let notice = Some(call.notices.join("\n")).filter(|notice| !notice.is_empty());
     let mut response = call.agent.render(call.phase, reply, notice.as_deref());
@@ -79,6 +92,10 @@ struct Call<'o> {
     /// The one that is calling, once the payload has shown that it is not the one in `--agent`.
     agent: &'static Agent,
     phase: Phase,
+    /// The events', both for scripts and in the log.
+    time: i64,
+    /// For scripts.
+    deadline: Instant,
     flags: &'o Flags,
     places: Places,
     /// Those of the flags, expanded.
@@ -89,6 +106,8 @@ struct Call<'o> {
     records: Vec<u8>,
     /// A block or a question, and the message for the model.
     stop: Option<(Outcome, String)>,
+    /// What takes the place of a result.
+    substitute: Option<Substitute>,
     /// Lines for the person.
     notices: Vec<String>,
     /// The code and the message of what kept the action itself from the rules.
@@ -104,7 +123,7 @@ impl Call<'_> {
         let (payload, now) = (json::repair(&payload), timestamp::now());
         let decode = || self.agent.decode(hook, &payload, self.encoder.run.id(), &now);
         let decoded = failure.map_or_else(|| decode().map_err(|error| refusal(&error)), Err);
-        let Decoded { sender, mut events, unreadable } = match decoded {
+        let Decoded { sender, mut events, unreadable, output } = match decoded {
             Ok(decoded) => decoded,
             Err((code, message)) => {
                 self.agent = self.agent.sender(&payload);
@@ -121,14 +140,10 @@ impl Call<'_> {
             let code = if cause.is_limit() { PAYLOAD_LIMIT } else { "unreadable_call" };
             self.fail_to_judge(code, &cause.to_string());
         }
-        for event in events.iter().filter(|_| emit.events) {
-            self.encoder.event(&mut self.records, event);
-        }
-        if emit.indicators {
-            self.record_indicators(&events);
-        }
         if !events.is_empty() && (emit.findings || self.flags.enforce) {
-            self.judge(&events);
+            self.judge(&events, output);
+        } else if !events.is_empty() {
+            self.only_record(&events);
         }
         self.note_receipt(&events);
         if phase == Phase::SessionStart {
@@ -137,22 +152,50 @@ impl Call<'_> {
         }
     }
 
-    fn record_indicators(&mut self, events: &[Event<'_>]) {
+    fn record(&mut self, events: &[Event<'_>]) {
+        let emit = self.flags.records.emit;
+        for event in events.iter().filter(|_| emit.events) {
+            self.encoder.event(&mut self.records, event);
+        }
+        if !emit.indicators {
+            return;
+        }
         let mut indicators = Indicators::default();
         events.iter().filter_map(Mentions::of).for_each(|mentions| indicators.add(mentions));
         self.encoder.indicators(&mut self.records, &mut indicators);
         indicators.take_warning().inspect(|it| self.encoder.diagnostic(&mut self.records, it));
     }
 
-    fn judge(&mut self, events: &[Event<'_>]) {
+    /// No finding is wanted, but `redact` rules still say what must not be written down.
+    fn only_record(&mut self, events: &[Event<'_>]) {
+        let storage = Storage::default();
+        let loaded = self.flags.rules.expanded().0.load(&self.places, &storage);
+        let (action, book) = (Action { events, ..Action::default() }, loaded.rulebook());
+        let judge = || Engine::new(book, Search::Filtered).judge(action, &mut Memory::default());
+        let shown = concealed(&book.redacts().then(judge).unwrap_or_default(), events);
+        self.record(&shown);
+        self.observe(&shown, None);
+        loaded.maintain();
+    }
+
+    fn judge(&mut self, events: &[Event<'_>], output: Option<Output<'_>>) {
         let storage = Storage::default();
         let loaded = self.load(&storage);
         let (action, book) = (Action { events, ..Action::default() }, loaded.rulebook());
         let mut engine = Engine::new(book, Search::Filtered);
-        let mut verdict = engine.judge(action, &mut self.journal);
+        let mut consultant = script::OnDemand::new(events, book, self);
+        let mut verdict = engine.judge_with(action, &mut self.journal, &mut consultant);
+        let scripts = consultant.scripts;
+        if !self.agent.obeys(self.phase) || self.phase == Phase::PostTool && output.is_none() {
+            verdict.cannot_stop();
+        }
         self.decide(book, &mut verdict, events);
-        if let Some((Outcome::Block, _)) = self.stop {
-            engine.blocked(action, &mut self.journal);
+        self.amend(&mut verdict, output);
+        let shown = concealed(&verdict, events);
+        self.record(&shown);
+        self.account_for_scripts(scripts, &verdict);
+        if self.phase.can_block() && matches!(self.stop, Some((Outcome::Block, _))) {
+            engine.blocked(Action { events: &shown, ..action }, &mut self.journal);
         }
         if let Some((path, error)) = self.journal.failure() {
             let message = format!("cannot remember the session in `{}`: {error}", path.display());
@@ -161,13 +204,14 @@ impl Call<'_> {
         for trouble in &loaded.troubles {
             self.fail(trouble.code, &trouble.to_string());
         }
-        self.account(&verdict, events);
+        self.account(&verdict, &shown, events);
+        self.observe(&shown, Some(&verdict));
         loaded.maintain();
     }
 
-    /// Follows `on_error` for an action of which nothing is known.
+    /// Follows `on_error` for a call of which nothing is known.
     fn judge_nothing(&mut self) {
-        if !self.enforces() || self.stop.is_some() {
+        if !self.enforces() || !self.phase.can_block() || self.stop.is_some() {
             return;
         }
         let (storage, mut verdict) = (Storage::default(), Verdict::default());
@@ -180,7 +224,7 @@ impl Call<'_> {
         }];
         let loaded = self.load(&storage);
         self.decide(loaded.rulebook(), &mut verdict, &events);
-        self.account(&verdict, &events);
+        self.account(&verdict, &events, &events);
     }
 
     fn load<'s>(&mut self, storage: &'s Storage) -> Loaded<'s> {
@@ -201,7 +245,8 @@ impl Call<'_> {
         if let Some((code, _)) = self.unjudged {
             verdict.unverified = verdict.unverified.and(book.unverified(code == PAYLOAD_LIMIT));
         }
-        if !self.enforces() || verdict.outcome() < Outcome::Ask {
+        let redacts = self.phase == Phase::PostTool && verdict.redactor(0).is_some();
+        if !self.enforces() || verdict.outcome() < Outcome::Ask && !redacts {
             return;
         }
         if let Some(file) = self.places.picket_home.as_deref().map(GrantFile::in_folder)
@@ -213,19 +258,27 @@ impl Call<'_> {
         }
         let outcome = match verdict.outcome() {
             Outcome::Allow | Outcome::Report => return,
-            Outcome::Ask if self.agent.can_ask => Outcome::Ask,
+            Outcome::Ask if self.can_ask() => Outcome::Ask,
             Outcome::Ask | Outcome::Block => Outcome::Block,
         };
-        let message = match verdict.stopping() {
-            None => UNVERIFIED,
-            Some(_) if outcome == Outcome::Ask => ASKED,
-            Some(found) => found.rule.deny_message().unwrap_or(BLOCKED),
+        let own = verdict.stopping().map(|found| found.deny_message());
+        let message = match (self.phase, own) {
+            (Phase::PostTool, _) => format!("{WITHHELD} {}", own.flatten().unwrap_or(NO_OTHER_WAY)),
+            (Phase::PromptSubmit, _) => own.flatten().unwrap_or(UNSENT).into(),
+            (_, None) => UNVERIFIED.into(),
+            (_, Some(_)) if outcome == Outcome::Ask => ASKED.into(),
+            (_, Some(own)) => own.unwrap_or(BLOCKED).into(),
         };
-        self.stop = Some((outcome, message.into()));
+        self.stop = Some((outcome, message));
     }
 
     fn enforces(&self) -> bool {
-        self.flags.enforce && self.phase.can_block()
+        self.flags.enforce && self.agent.obeys(self.phase)
+    }
+
+    /// No agent asks about a prompt or a result.
+    fn can_ask(&self) -> bool {
+        self.agent.can_ask && self.phase.can_block()
     }
 
     fn log(&self) -> Option<Log> {
@@ -273,6 +326,15 @@ impl Call<'_> {
         };
         self.encoder.diagnostic(&mut self.records, &diagnostic);
     }
+}
+
+/// The events as they may be written down.
+fn concealed<'a, 'e>(verdict: &Verdict<'_>, events: &'a [Event<'e>]) -> Cow<'a, [Event<'e>]> {
+    let shown: Vec<_> = events.iter().map(|event| verdict.concealed(event)).collect();
+    if shown.iter().all(|event| matches!(event, Cow::Borrowed(_))) {
+        return events.into();
+    }
+    shown.into_iter().map(Cow::into_owned).collect()
 }
 
 /// A diagnostic's code and message.

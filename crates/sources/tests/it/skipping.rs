@@ -40,7 +40,7 @@ fn skipping_changes_neither_the_wanted_events_nor_the_count() {
             text += if random.u8(..10) == 0 { &line[..random.usize(..line.len())] } else { line };
         }
         let path = write(folder.path(), "chat.jsonl", &text);
-        let types = EventTypes::from_bits(random.u32(..));
+        let types = EventTypes::from_bits(random.u64(..));
         let wanted =
             Wanted { types, reasoning: random.bool(), diffs: random.bool(), denials: false };
         let (all, some) = (Scan::of_file(&path, Wanted::EVERYTHING), Scan::of_file(&path, wanted));

@@ -79,15 +79,20 @@ async function server({ directory, client }) {
       if (reply.block) throw new Error(reply.reason);
       remember(openCalls, callKey(input ?? {}), true);
     },
-    "tool.execute.after": guarded((input, output) => {
+    "tool.execute.after": guarded(async (input, output) => {
       openCalls.delete(callKey(input));
       // A tool of an MCP server gives `content`, and a built-in one `output`.
       const result = {
-        tool_response: output?.output ?? textOf(output?.content),
+        tool_response: output?.output ?? resultOf(output?.content),
         exit_code: output?.metadata?.exit,
         is_error: output?.isError,
       };
-      report("post-tool", { ...call(input, input.args), ...result }, tell);
+      const reply = await judge({ ...call(input, input.args), ...result }, tell, "post-tool");
+      if (reply.result === undefined) return;
+      if (typeof output.output === "string") output.output = reply.result;
+      else output.content = replaced(output.content, reply);
+      delete output.structuredContent;
+      if (reply.withheld) delete output.attachments;
     }),
     dispose: settle,
   };

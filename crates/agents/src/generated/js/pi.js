@@ -38,8 +38,8 @@ export default function picket(pi) {
     return reply.block ? { block: true, reason: reply.reason } : undefined;
   });
 
-  on("tool_result", (event, session, tell) => {
-    const output = textOf(event.content);
+  on("tool_result", async (event, session, tell) => {
+    const output = resultOf(event.content);
     // Only the text of a failed command has its exit code.
     const code = event.isError && /Command exited with code (\d+)\s*$/.exec(output.slice(-64));
     const result = {
@@ -47,7 +47,8 @@ export default function picket(pi) {
       is_error: event.isError,
       exit_code: code ? Number(code[1]) : undefined,
     };
-    report("post-tool", { ...session, ...call(event), ...result }, tell);
+    const reply = await judge({ ...session, ...call(event), ...result }, tell, "post-tool");
+    return reply.result === undefined ? undefined : { content: replaced(event.content, reply) };
   });
 
   on("message_end", ({ message }, session, tell) => {

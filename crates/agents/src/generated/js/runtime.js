@@ -11,7 +11,8 @@ import { spawn, spawnSync } from "node:child_process";
 const TURN_MS = 2000;
 // How long a hook may run. With its turn, that is under the 10 s after which OpenClaw blocks.
 const RUN_MS = 7000;
-const REPLY_CHARACTERS = 1 << 20;
+// A reply may hold a whole result.
+const REPLY_CHARACTERS = 16 << 20;
 const REMEMBERED = 4096;
 const ENFORCE = "--enforce";
 
@@ -27,9 +28,9 @@ function report(phase, payload, tell) {
   void send(phase, flags, payload, tell);
 }
 
-// The hook's reply to a tool call, or `{}`. Only a hook that enforces is waited for.
-async function judge(payload, tell) {
-  const reply = send("pre-tool", LAUNCH.arguments, payload, tell);
+// The hook's reply to a tool call or its result, or `{}`. Only a hook that enforces is waited for.
+async function judge(payload, tell, phase = "pre-tool") {
+  const reply = send(phase, LAUNCH.arguments, payload, tell);
   return LAUNCH.arguments.includes(ENFORCE) ? reply : {};
 }
 
@@ -60,6 +61,22 @@ function textOf(content) {
   if (!Array.isArray(content)) return typeof content === "string" ? content : "";
   const blocks = content.filter((block) => block?.type === "text" && !block.synthetic);
   return blocks.map((block) => block.text).join("\n");
+}
+
+// The same of a result, which has more text for the model than a message does.
+function resultOf(content) {
+  if (!Array.isArray(content)) return textOf(content);
+  return content.filter(hasText).map((block) => block.text ?? block.resource.text).join("\n");
+}
+
+function hasText(block) {
+  return (block?.text ?? block?.resource?.text) !== undefined;
+}
+
+// The blocks of a result once the hook has replaced its text. A redaction leaves the images.
+function replaced(content, { result, withheld }) {
+  const others = Array.isArray(content) && !withheld ? content.filter((it) => !hasText(it)) : [];
+  return [{ type: "text", text: result }, ...others];
 }
 
 async function send(phase, flags, payload, tell) {

@@ -11,7 +11,7 @@ mod output;
 mod prompts;
 mod record;
 mod rollout;
-pub(crate) mod script;
+pub mod script;
 
 use picket_agents::CODEX;
 use picket_agents::json::Json;

@@ -102,7 +102,7 @@ fn any_mix_of_records_gives_valid_events_whatever_is_wanted() {
                 text += &written;
             }
             let path = write(home.path(), sample.path, &text);
-            let types = EventTypes::from_bits(random.u32(..));
+            let types = EventTypes::from_bits(random.u64(..));
             let wanted =
                 Wanted { types, reasoning: random.bool(), diffs: random.bool(), denials: false };
             let (all, some) =

@@ -19,7 +19,7 @@ use token::Tokens;
 use value::{Function, Scope, Value};
 
 /// Stands for what is only known when the script runs. A shell reads it as a variable.
-pub(crate) const UNKNOWN: &str = "${unknown}";
+pub const UNKNOWN: &str = "${unknown}";
 
 /// Calls that are taken from one script.
 pub(super) const MAX_CALLS: usize = 512;
@@ -33,7 +33,7 @@ const BYTES: [usize; 2] = [1 << 19, 5];
 
 /// One call of a tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Call {
+pub struct Call {
     /// Empty if it is not known, and for whatever lies past a limit or a syntax error.
     pub tool: String,
     /// The argument as JSON, with [`UNKNOWN`] for the parts that are.
@@ -41,7 +41,7 @@ pub(crate) struct Call {
 }
 
 /// The calls that `script` asks for, in the order in which they are reached.
-pub(crate) fn calls(script: &str) -> Vec<Call> {
+pub fn calls(script: &str) -> Vec<Call> {
     let arena = Bump::new();
     let (tokens, is_sound) = token::tokens(script, &arena);
     let mut reader = Reader::read(tokens, &arena, script.len(), BTreeSet::new());

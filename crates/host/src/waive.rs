@@ -1,12 +1,14 @@
 //! Lets a pause, and what `picket allow` has granted, waive a verdict's matches; see [`apply`].
 
-use picket_engine::{Match, Outcome, Verdict, WaivedBy, Waiver};
+use std::collections::BTreeSet;
+
+use picket_engine::{Match, Mode, Outcome, Verdict, WaivedBy, Waiver};
 use picket_event::Event;
 use picket_history::{Grant, GrantFile, Grants, JournalError, Occasion, Scope};
 use picket_records::{id, mask};
 
 /// Nothing is waived unless the file could be brought up to date, or a grant for one use would last.
-pub(super) fn apply(
+pub fn apply(
     file: &GrantFile,
     now: i64,
     verdict: &mut Verdict<'_>,
@@ -15,7 +17,7 @@ pub(super) fn apply(
     let (mut waivers, mut is_paused) = (Vec::new(), false);
     file.edit(now, false, |grants| {
         is_paused = grants.paused_until.is_some();
-        let stopping = verdict.matches.iter().enumerate().filter(|(_, it)| can_be_waived(it));
+        let stopping = verdict.matches.iter().enumerate().filter(|(_, it)| can_be_paused(it));
         waivers = if is_paused {
             let pause = Waiver { by: WaivedBy::Pause, reason: String::new() };
             stopping.map(|(place, _)| (place, pause.clone())).collect()
@@ -32,12 +34,24 @@ pub(super) fn apply(
     Ok(())
 }
 
+/// The ids of the rules that stop the action, and that a person can allow.
+pub fn waivable(verdict: &Verdict<'_>) -> Vec<String> {
+    let stopping = verdict.matches.iter().filter(|it| can_be_waived(it));
+    stopping.map(|it| it.rule.id().to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 /// Whether the match stops its action, and more than the system requires.
-pub(super) fn can_be_waived(found: &Match<'_>) -> bool {
+fn can_be_waived(found: &Match<'_>) -> bool {
     found.outcome() > found.required_outcome()
 }
 
-pub(super) fn occasion(events: &[Event<'_>]) -> Occasion {
+/// A grant is for the rules that stopped an action, so only a pause lifts a redaction.
+fn can_be_paused(found: &Match<'_>) -> bool {
+    can_be_waived(found) || found.rewrite_in_force().is_some() && found.required_mode < Mode::Ask
+}
+
+/// What a grant for this action would have to cover.
+pub fn occasion(events: &[Event<'_>]) -> Occasion {
     let Some(first) = events.first() else { return Occasion::default() };
     let (session_id, project) =
         (id::masked(&first.session_id).into(), mask(&first.project_path).into());
