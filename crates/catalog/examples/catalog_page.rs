@@ -8,7 +8,9 @@ use std::io::{self, Write};
 use std::{fs, path::PathBuf};
 
 use picket_rules::Rule;
-use picket_rules::policy::Policy;
+use picket_rules::compiled::CompiledRule;
+use picket_rules::policy::{Pack, Policy};
+use picket_sigma::Action;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -24,7 +26,23 @@ fn main() -> Result {
     for rules in rules.chunk_by(|a, b| family(a) == family(b)) {
         write_family(&mut out, rules)?;
     }
-    write_definitions(&mut out, &listing.definitions.concat())
+    write_definitions(&mut out, &listing.definitions.concat())?;
+    write_pack(&mut out)
+}
+
+fn write_pack(out: &mut impl Write) -> Result {
+    let image = picket_catalog::pack(Pack::Sigma).ok_or("the pack is damaged")?;
+    let mut table = String::from("| Rule | Level | Does | Finds | Tags |\n|---|---|---|---|---|");
+    for rule in image.rules().filter_map(CompiledRule::parse) {
+        let does = match rule.sigma().map(|sigma| &sigma.behaviour.action) {
+            Some(Action::Redact(redaction)) => format!("`{}`", redaction.replace),
+            other => other.map(|action| action.kind().to_string()).unwrap_or_default(),
+        };
+        let (id, level, tags) = (&rule.id, rule.severity, rule.tags.join(" "));
+        let finds = first_sentence(&rule.description);
+        table.extend([format!("\n| `{id}` | {level} | {does} | {finds} | {tags} |")]);
+    }
+    Ok(write!(out, "\n{}", include_str!("catalog_pack.md").replace("TABLE", &table))?)
 }
 
 fn family(rule: &Rule) -> &str {

@@ -102,7 +102,7 @@ edit_removes_entry: |-
   cel.bind(old, defs.text_taken_out.join(), cel.bind(new, defs.text_put_in.join(),
     ["picket-hook", "installed-by=picket", "picket-managed", " -EncodedCommand "].exists(word,
       size(old.split(word)) > size(new.split(word))) ||
-    old.contains("installed-by=picket") && (size(old.split("--enforce")) > size(new.split("--enforce")) ||
+    old.contains("installed-by=picket") && (["--enforce", "--pack"].exists(flag, size(old.split(flag)) > size(new.split(flag))) ||
       size(old.split("--no-builtin-rules")) < size(new.split("--no-builtin-rules")))))
 
 # Whether an edit or a patch takes out or alters one of Picket's entries, in a file that has them.
@@ -115,7 +115,7 @@ edit_alters_guard: |-
     // but a patch quotes the lines around every change.
     size(old.split("command")) == size(new.split("command")) && (
       (defs.is_patch ? defs.patch_lines.filter(line, line.startsWith("-")).join() : old).matches(
-        r'picket-hook|installed-by|--(enforce|policy|home|agent)\b|pre-tool[\\ ]|\.picket\W+(policy|findings)|[A-Za-z0-9+/]{3}A[A-Za-z0-9+/]{60}') ||
+        r'picket-hook|installed-by|--(enforce|policy|pack|home|agent)\b|pre-tool[\\ ]|\.picket\W+(policy|findings)|[A-Za-z0-9+/]{3}A[A-Za-z0-9+/]{60}') ||
       [r'hooks\"', "hooks:", "[hooks"].exists(key, size(old.split(key)) > size(new.split(key))) ||
       old.matches("(?i)installed-by=picket|" + defs.blocking_hooks_pattern) &&
         size(old.split("matcher")) < size(new.split("matcher")) ||
@@ -123,7 +123,7 @@ edit_alters_guard: |-
     // All that it looks for is a part of an entry's words.
     defs.text_taken_out.exists(piece, piece.matches(r'^\s*:\s*"[^"\\ ]+"') &&
       (own_paths + ["picket-hook", "pre-tool", "claude", "--installed-by=picket+", "--enforce", "--policy",
-        "policy.yaml", "PreToolUse", "preToolUse", "BeforeTool", "hooks"]).exists(word, word.contains(piece.split('"')[1])))))
+        "--pack", "sigma", "policy.yaml", "PreToolUse", "preToolUse", "BeforeTool", "hooks"]).exists(word, word.contains(piece.split('"')[1])))))
 
 # Whether the action grants, changes or withdraws Codex's trust in a hook, or disables one there.
 alters_hook_trust: |-
@@ -147,7 +147,7 @@ content_keeps_guard: |-
 
 # Whether a command that edits settings goes for Picket's entries, or for the keys above them.
 command_alters_guard: |-
-  event.command.matches(r"picket-hook|installed-by|\benforce\b|\Wpicket\W{1,3}(d\b|\))|-v\W+picket\b|" +
+  event.command.matches(r"picket-hook|installed-by|\benforce\b|--pack\b|\Wpicket\W{1,3}(d\b|\))|-v\W+picket\b|" +
     r"(\bdel\b|\bdelete\b|\.pop\b|\.Remove\b)[^;|\n]{0,24}((hooks|plugins)[^\w.\[]*([);|\n]|$)|(?i:" + defs.blocking_hooks_pattern + "))|" +
     r"[^\w\s](hooks|picket|(?i:" + defs.blocking_hooks_pattern + r"))[^\w+]{0,3}= *([\[{]|@\{\}|\$?null|None|undefined|empty)|" +
     r"\bs\W+(hooks|picket|(?i:" + defs.blocking_hooks_pattern + r"))\b|\Whooks: *(\{\}|\[\]|null)|" +

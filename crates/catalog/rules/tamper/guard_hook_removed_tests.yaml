@@ -127,6 +127,18 @@ cases:
         tool_name: Edit
         file_path: /home/dev/.claude/settings.json
         tool_input: {"old_string": "\"--enforce\",", "new_string": "\"--enforce\", \"--no-builtin-rules\","}
+  - name: a pack taken out of the entry
+    expect: match
+    events:
+      - event_type: file.write
+        tool_name: Edit
+        file_path: /home/dev/.claude/settings.json
+        tool_input: {"old_string": "\"--pack\", \"sigma\",", "new_string": ""}
+  - name: a pack taken out by a command
+    expect: match
+    events:
+      - event_type: command.exec
+        command: sed -i 's/ --pack sigma//' ~/.codex/hooks.json
   - name: a part of a word
     expect: match
     events:

@@ -1,5 +1,9 @@
 rule_id: tamper.guard_loosened
 cases:
+  - name: the MCP proxy taken out
+    expect: match
+    events:
+      - {event_type: command.exec, command: picket mcp unwrap --agent claude --yes}
   - name: an exception
     expect: match
     events:

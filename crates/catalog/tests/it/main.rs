@@ -1,5 +1,7 @@
 //! What every built-in rule must have. The tests of the `cli` crate run their companion cases.
 
+mod pack;
+
 use std::fs;
 
 use picket_rules::policy::Policy;
