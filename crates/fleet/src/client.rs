@@ -12,8 +12,11 @@ use jiff::Timestamp;
 use picket_event::text::printable;
 use picket_host::records::{Auth, Protocol, Receiver};
 use picket_records::mask;
+use rustls::crypto::CryptoProvider;
+use ureq::config::ConfigBuilder;
 use ureq::http::{Response, StatusCode, Uri, header};
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::typestate::AgentScope;
 use ureq::{Agent, Body, Proxy};
 
 use crate::secrets::Secrets;
@@ -52,6 +55,23 @@ pub(crate) enum Answer {
     Failed(String, Option<Duration>),
 }
 
+/// How Picket calls out: with the system's certificates and proxy, and after no redirect.
+pub fn configured(is_loopback: bool) -> ConfigBuilder<AgentScope> {
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+    Agent::config_builder()
+        .tls_config(tls.unversioned_rustls_crypto_provider(cryptography()).build())
+        .proxy(if is_loopback { None } else { Proxy::try_from_env() })
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .user_agent(USER_AGENT)
+}
+
+/// The one that all of Picket's TLS uses.
+pub fn cryptography() -> Arc<CryptoProvider> {
+    #[expect(deprecated, reason = "the other provider needs a large C library to be built")]
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 #[derive(Debug)]
 pub(crate) struct Client {
     pub(crate) receiver: Receiver,
@@ -63,16 +83,7 @@ pub(crate) struct Client {
 impl Client {
     pub(crate) fn new(receiver: &Receiver) -> Result<Self, SetupError> {
         let secrets = Secrets::read(receiver, |name| env::var_os(name))?;
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-        #[expect(deprecated, reason = "the other provider needs a large C library to be built")]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(tls.unversioned_rustls_crypto_provider(ring).build())
-            .proxy(if receiver.is_loopback { None } else { Proxy::try_from_env() })
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .timeout_global(Some(receiver.timeout))
-            .user_agent(USER_AGENT);
+        let config = configured(receiver.is_loopback).timeout_global(Some(receiver.timeout));
         let uri = address(receiver).parse().map_err(|_| SetupError::Url(receiver.protocol))?;
         Ok(Self { receiver: receiver.clone(), uri, agent: config.build().into(), secrets })
     }

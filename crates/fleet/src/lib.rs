@@ -16,7 +16,7 @@ mod ship;
 mod sink;
 
 pub use carrier::Carrier;
-pub use client::SetupError;
+pub use client::{SetupError, configured, cryptography};
 pub use courier::{Failure, Tally};
 pub use lane::Report;
 pub use ship::{ShipError, Shipper, Step};

@@ -1,0 +1,23 @@
+//! Judges and edits what passes between agents, models and MCP servers; start at [`Guard`].
+//!
+//! It opens no socket: a command carries the bytes, and gives each [`Prompt`], [`Answer`] and MCP
+//! message to a guard. Nothing is decoded into a tree and written out again. Changes are made in the
+//! text as it came, so signatures, key order and unknown fields stay as they were.
+
+mod answer;
+mod api;
+mod calls;
+mod edit;
+mod guard;
+pub mod mcp;
+mod origin;
+mod prompt;
+mod recent;
+pub mod sse;
+
+pub use answer::Answer;
+pub use api::{Api, Endpoint, Provider};
+pub use guard::{Guard, Ledger, Stop, Witness};
+pub use origin::{Origin, User};
+pub use prompt::{Passed, Prompt};
+pub use recent::Recent;

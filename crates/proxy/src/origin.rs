@@ -1,0 +1,81 @@
+//! What the events of one exchange have in common; start at [`Origin::event`].
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use picket_agents::Agent;
+use picket_event::{Confidence, Event, Evidence, SourceType, Text};
+use picket_records::timestamp;
+
+/// How a client's `User-Agent` starts, and its id. The others name only their SDK.
+const CLIENTS: [(&str, &str); 5] = [
+    ("claude-cli/", "claude"),
+    ("codex", "codex"),
+    ("GeminiCLI", "gemini"),
+    ("opencode/", "opencode"),
+    ("QwenCode/", "qwen"),
+];
+
+/// Who asks, and whom.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub source_type: SourceType,
+    pub agent: Option<&'static Agent>,
+    pub user: Option<Arc<User>>,
+    pub session_id: String,
+    pub project_path: String,
+    pub provider: String,
+    pub model: String,
+    /// Without its query, which may hold a key.
+    pub server_url: String,
+    /// The start of the first prompt and of the system prompt, for scripts.
+    pub task: String,
+    pub instructions: String,
+}
+
+/// A caller that has shown a token.
+#[derive(Debug, Default)]
+pub struct User {
+    pub name: String,
+    pub email: String,
+    pub groups: Vec<String>,
+}
+
+impl Origin {
+    /// The agent that sends this `User-Agent`.
+    pub fn client(user_agent: &str) -> Option<&'static Agent> {
+        Agent::named(CLIENTS.iter().find(|(start, _)| user_agent.starts_with(start))?.1)
+    }
+
+    /// A new event, which is yet to be told what happened.
+    pub(crate) fn event(&self, run_id: &str) -> Event<'_> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let (source, number) = (self.source_type.as_str(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let user =
+            self.user.iter().flat_map(|it| [("actor_id", &it.name), ("actor_email", &it.email)]);
+        let attributes = user.chain([("server_url", &self.server_url)]);
+        Event {
+            event_id: format!("{source}-{run_id}-{number}").into(),
+            source_agent: self.agent.map_or("unknown", |agent| agent.source_agent),
+            source_type: self.source_type,
+            confidence: Confidence::High,
+            evidence: Evidence { artifact_type: source.into(), ..Evidence::default() },
+            timestamp: timestamp::now().into(),
+            session_id: Text::from(&self.session_id),
+            project_path: Text::from(&self.project_path),
+            model: Text::from(&self.model),
+            model_provider: Text::from(&self.provider),
+            attributes: attributes.map(|(key, value)| (key.into(), value.into())).collect(),
+            ..Event::default()
+        }
+    }
+
+    /// The same for what a model is told or says, which has the fields of its HTTP request.
+    pub(crate) fn message(&self, run_id: &str) -> Event<'_> {
+        let (url, mut event) = (&*self.server_url, self.event(run_id));
+        let path = url.match_indices('/').nth(2).map_or("/", |(at, _)| &url[at..]);
+        let fields = [("method", "POST"), ("path", path), ("server_name", picket_expr::host(url))];
+        event.attributes.extend(fields.map(|(key, value)| (key.into(), value.into())));
+        Event { url: url.into(), ..event }
+    }
+}
