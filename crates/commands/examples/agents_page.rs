@@ -11,7 +11,7 @@ use picket_sources::otlp;
 fn main() -> io::Result<()> {
     let without_hooks = picket_sources::agents().into_iter().filter(|it| it.hooks.is_empty());
     let all: Vec<_> = AGENTS.iter().copied().chain(without_hooks).collect();
-    let capabilities = "`--agent` | Through | Blocks | Asks | Transcripts | Telemetry | Verified";
+    let capabilities = "`--agent` | Through | Blocks | Asks | Stops prompts | Redacts results | Transcripts | Telemetry | Verified";
     let tables = [
         ("COVERAGE", table(capabilities, &all, coverage)),
         ("PLACES", table("User | On Windows, if it differs | Project", AGENTS, places)),
@@ -49,6 +49,8 @@ fn coverage(agent: &Agent) -> Vec<String> {
         through,
         yes(agent.hooks.iter().any(|hook| hook.phase.can_block())),
         yes(agent.can_ask),
+        yes(agent.stops_prompts),
+        yes(agent.replacer.is_some()),
         yes(picket_sources::has_parser(agent)),
         yes(otlp::understands(agent.source_agent)),
         agent.verified_with.unwrap_or("docs").into(),

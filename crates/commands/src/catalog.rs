@@ -9,7 +9,8 @@ use picket_event::text::nearest;
 use picket_expr::Dfas;
 use picket_host::{Inputs, Loaded, Places, Reading, RuleOptions, Storage};
 use picket_rules::compiled::{self, CompiledRule, Image};
-use picket_rules::{Problem, Rule};
+use picket_rules::policy::{self, Pack};
+use picket_rules::{Loading, Problem, Rule, Standing};
 
 use crate::{Error, terminal};
 
@@ -19,8 +20,10 @@ pub(crate) struct Catalog {
     pub(crate) reading: Reading,
     /// The valid ones.
     pub(crate) rules: Vec<Rule>,
-    /// The policy's, and then the rules'.
+    /// The policy's, and then the rule files'.
     pub(crate) problems: Vec<Problem>,
+    /// The Sigma documents, each with its own problems.
+    pub(crate) standings: Vec<Standing>,
     image: Vec<u8>,
     options: RuleOptions,
     places: Places,
@@ -28,10 +31,14 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    /// The policy and the rules, unless any is bad. Warnings are left to `rules check`.
+    /// The policy and the rules, unless any is bad. A Sigma document fails alone, with a warning.
+    /// Other warnings are left to `rules check`.
     pub(crate) fn load(options: &RuleOptions, places: Places) -> Result<Self, Error> {
         let catalog = Self::read(options, places)?;
-        refuse(&catalog.problems)?;
+        catalog.refuse_bad_files()?;
+        for fault in catalog.standings.iter().flat_map(Standing::faults) {
+            terminal::warn(&fault.to_string())?;
+        }
         Ok(catalog)
     }
 
@@ -43,10 +50,15 @@ impl Catalog {
         let inputs = Inputs::of_user(options, &places);
         let reading = inputs.read(None);
         let mut problems = [&reading.policy_problems[..], &reading.listing.problems].concat();
-        let rules = reading.listing.load(picket_catalog::image().as_ref(), &mut problems);
+        let Loading { rules, standings } =
+            reading.listing.load_all(picket_catalog::image().as_ref(), &mut problems);
         let image = compiled::compile(&rules, Dfas::Skipped);
         let (options, storage) = (options.clone(), Storage::default());
-        Ok(Self { inputs, reading, rules, problems, image, options, places, storage })
+        Ok(Self { inputs, reading, rules, problems, standings, image, options, places, storage })
+    }
+
+    pub(crate) fn refuse_bad_files(&self) -> Result<(), Error> {
+        refuse(&self.problems)
     }
 
     pub(crate) fn refuse_bad_policy(&self) -> Result<(), Error> {
@@ -82,14 +94,24 @@ pub(crate) fn for_trial(options: &RuleOptions) -> Places {
 
 /// What makes the options useless, if anything.
 pub(crate) fn flaw(options: &RuleOptions) -> Option<&'static str> {
-    (options.without_builtin && options.dirs.is_empty() && options.policy.is_none())
-        .then_some("`--no-builtin-rules` leaves no rules; add `--rules-dir`")
+    options.is_empty().then_some("`--no-builtin-rules` leaves no rules; add `--rules-dir`")
 }
 
 pub(crate) fn no_such_rule(book: Rulebook<'_>, id: &str) -> Error {
+    let has_it = |pack: &&Pack| {
+        picket_catalog::pack(**pack)
+            .is_some_and(|it| it.rules().any(|it| policy::fits(id, it.id())))
+    };
+    if let Some(pack) = Pack::ALL.iter().find(has_it) {
+        return Error::Failed(format!("`{id}` is in a pack that is off; {}", how_to_choose(*pack)));
+    }
     let hint = nearest(id, book.rules().map(CompiledRule::id))
         .map_or("`picket rules list` shows them".into(), |id| format!("did you mean `{id}`?"));
     Error::Failed(format!("there is no rule `{id}`; {hint}"))
+}
+
+pub(crate) fn how_to_choose(pack: Pack) -> String {
+    format!("give `--pack {pack}`, or add `packs: [{pack}]` to the policy")
 }
 
 fn refuse(problems: &[Problem]) -> Result<(), Error> {

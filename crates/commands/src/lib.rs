@@ -8,14 +8,21 @@ pub mod collect;
 pub mod doctor;
 pub mod explain;
 mod fixture;
+pub mod gateway;
 pub mod hooks;
 pub mod inventory;
+pub mod mcp;
 pub mod policy;
+pub mod replay;
+mod resident;
 pub mod rules;
 pub mod scan;
+pub mod scanner;
+mod script;
 pub mod ship;
 mod terminal;
 pub mod timeline;
+pub mod watch;
 
 use std::io;
 

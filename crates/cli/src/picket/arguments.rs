@@ -14,8 +14,11 @@ use crate::case::Case;
 use crate::collect::Collect;
 use crate::flags::{Consent, PinFlags, RuleFlags, agent_names, one_of};
 use crate::hook::HookCall;
+use crate::proxies::{Gateway, Mcp, Scanner};
+use crate::replay::Replay;
 use crate::scan::{Scan, Timeline};
 use crate::ship::Ship;
+use crate::watch::Watch;
 
 /// Runtime guardrails for AI agents
 ///
@@ -88,6 +91,7 @@ pub(crate) enum Command {
     /// error. Findings do not change the exit code.
     Scan(Box<Scan>),
     Timeline(Timeline),
+    Replay(Box<Replay>),
     /// Show what Picket sees in a command, which rules match, and whether it would block
     ///
     /// Nothing is run and nothing is written.
@@ -100,7 +104,13 @@ pub(crate) enum Command {
     /// `picket hook EVENT` reads one payload from standard input and writes the agent's reply. Agents
     /// start `picket-hook`, which takes the same arguments and starts sooner.
     Hook(Box<HookCall>),
+    Gateway(Box<Gateway>),
+    Mcp(Box<Mcp>),
+    /// Get and try the models that `scan` rules ask
+    #[command(subcommand)]
+    Scanner(Scanner),
     Collect(Box<Collect>),
+    Watch(Box<Watch>),
     Ship(Box<Ship>),
     /// Gather the records of one case into a folder, or check such a folder
     #[command(subcommand)]
@@ -215,6 +225,20 @@ pub(crate) enum Rules {
         /// Rule files or folders
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
+        #[command(flatten)]
+        rules: RuleFlags,
+    },
+    /// Find what is wrong with rules, or unlikely to work, without running their tests
+    ///
+    /// It says all that `check` says of the rules themselves, and gives advice on Sigma's tags,
+    /// levels and `requires`. Only errors make it fail.
+    Lint {
+        /// Rule files or folders
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// For a person, or one line of JSON for each problem
+        #[arg(long, default_value_t = Format::Text, value_parser = one_of(Format::NAMES, Format::parse))]
+        format: Format,
         #[command(flatten)]
         rules: RuleFlags,
     },

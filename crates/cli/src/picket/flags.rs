@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use picket_agents::AGENTS;
 use picket_commands::Error;
 use picket_host::records::{Auth, Emit, Protocol, RecordOptions, SinkFlag, SinkFlags};
-use picket_host::{Pins, RuleOptions};
+use picket_host::{Pack, Pins, RuleOptions};
 use picket_records::{Content, Schema};
 
 #[derive(Args, Clone, Debug)]
@@ -18,10 +18,13 @@ pub(crate) struct RuleFlags {
     /// Add the rules in a folder; one with a built-in rule's id replaces it (repeatable)
     #[arg(long, value_name = "DIR")]
     pub(crate) rules_dir: Vec<PathBuf>,
+    /// Add a pack of rules that comes with Picket: secrets, personal data and prompt injection
+    #[arg(long, value_name = "NAME", value_parser = one_of(Pack::NAMES, Pack::parse))]
+    pub(crate) pack: Vec<Pack>,
     /// Leave out the built-in rules
     #[arg(long)]
     pub(crate) no_builtin_rules: bool,
-    /// Take modes, exceptions and more rule folders from this file [default: ~/.picket/policy.yaml]
+    /// Take modes, exceptions, packs and more rule folders from this file [default: ~/.picket/policy.yaml]
     #[arg(long, value_name = "FILE")]
     pub(crate) policy: Option<PathBuf>,
 }
@@ -30,6 +33,7 @@ impl From<RuleFlags> for RuleOptions {
     fn from(flags: RuleFlags) -> Self {
         Self {
             dirs: flags.rules_dir,
+            packs: flags.pack,
             without_builtin: flags.no_builtin_rules,
             policy: flags.policy,
         }
@@ -231,11 +235,14 @@ pub(crate) fn plain_switches(arguments: Vec<OsString>) -> impl Iterator<Item = O
         "--no-builtin-rules",
         "--require-match",
     ];
-    arguments.into_iter().filter_map(|argument| {
+    // What follows `--` is another program's.
+    let mut is_ours = true;
+    arguments.into_iter().filter_map(move |argument| {
+        is_ours &= argument != "--";
         match argument
             .to_str()
             .and_then(|it| it.split_once('='))
-            .filter(|(it, _)| SWITCHES.contains(it))
+            .filter(|(it, _)| is_ours && SWITCHES.contains(it))
         {
             Some((switch, "true")) => Some(switch.into()),
             Some((_, "false")) => None,

@@ -8,8 +8,11 @@ mod case;
 mod collect;
 mod flags;
 mod hook;
+mod proxies;
+mod replay;
 mod scan;
 mod ship;
+mod watch;
 
 use std::env;
 use std::ffi::OsString;
@@ -23,6 +26,11 @@ use picket_event::text::printable;
 use picket_host::{Cache, Places, RuleOptions};
 
 use crate::arguments::{Command, Picket, Rules};
+
+/// The proxies free on one thread what another has allocated, which cost them a fifth of their time
+/// with glibc's allocator. `picket-hook` keeps the system's, which needs no setting up.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().collect();
@@ -67,6 +75,7 @@ fn run(command: Command) -> Result<(), Error> {
         Command::Resume => policy::resume(),
         Command::Scan(options) => options.run(),
         Command::Timeline(options) => options.run(),
+        Command::Replay(options) => options.run(),
         Command::Explain(options) => {
             let agent = options.agent.as_deref().and_then(Agent::named);
             explain::explain(&options.rules.clone().into(), &options.input(), agent, options.format)
@@ -74,6 +83,10 @@ fn run(command: Command) -> Result<(), Error> {
         Command::Rules(command) => run_rules(command),
         Command::Hook(hook) => hook.run(),
         Command::Collect(options) => options.run(),
+        Command::Gateway(options) => options.run(),
+        Command::Mcp(options) => options.run(),
+        Command::Scanner(command) => command.run(),
+        Command::Watch(options) => options.run(),
         Command::Ship(options) => options.run(),
         Command::Case(command) => command.run(),
         Command::Schema { kind } => {
@@ -96,6 +109,10 @@ fn run_rules(command: Rules) -> Result<(), Error> {
             rules.rules_dir.extend(paths);
             rules::check(&rules.into())
         }
+        Rules::Lint { paths, format, mut rules } => {
+            rules.rules_dir.extend(paths);
+            rules::lint(&rules.into(), format)
+        }
         Rules::Mode { id, mode, consent, rules } => {
             policy::set_mode(&rules.into(), &id, mode, consent.yes)
         }
@@ -108,7 +125,7 @@ fn run_rules(command: Rules) -> Result<(), Error> {
         }
         Rules::CacheSystem => hooks::cache_system(),
         Rules::Cache { dirs, policy, pins } => {
-            let options = RuleOptions { dirs, policy, without_builtin: false };
+            let options = RuleOptions { dirs, policy, ..RuleOptions::default() };
             let cache = Cache::of_user(&options, &Places::here().pinned(&pins.into()));
             cache.map_or(Ok(()), |it| it.rebuild()).map_err(|it| Error::Failed(it.to_string()))
         }

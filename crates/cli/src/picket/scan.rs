@@ -11,13 +11,13 @@ use picket_records::{Content, Schema};
 use crate::flags::{RecordFlags, RuleFlags, one_of};
 
 #[derive(Args, Debug)]
-struct Places {
+pub(crate) struct Places {
     /// Search only this agent's usual folders (repeatable)
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agent_names())]
     agent: Vec<String>,
     /// Read this file or folder, not the usual ones (repeatable)
     #[arg(long, conflicts_with = "agent")]
-    path: Vec<PathBuf>,
+    pub(crate) path: Vec<PathBuf>,
 }
 
 /// Not every agent with hooks has transcripts, and Cowork has transcripts but no hooks.
@@ -27,7 +27,7 @@ fn agent_names() -> PossibleValuesParser {
 }
 
 impl Places {
-    fn agents(&self) -> Vec<&'static Agent> {
+    pub(crate) fn agents(&self) -> Vec<&'static Agent> {
         let is_given = |known: &&str| self.agent.iter().any(|it| it.eq_ignore_ascii_case(known));
         let agents = scan::agents().into_iter();
         agents.filter(|agent| is_given(&agent.id) || agent.aliases.iter().any(is_given)).collect()

@@ -18,7 +18,8 @@ use serde_json::{Value, json};
 
 use self::client::{Collector, JSON, PROTOBUF, Response, decided, export, ran, record};
 use crate::delivery::receiver::Receiver;
-use crate::sandbox::{NO_TOUCH, POLICY, Sandbox, column};
+use crate::sandbox::{GUARD, NO_TOUCH, POLICY, Sandbox, column, payload};
+use crate::scripts;
 
 const OWN_RULES: &str = "--rules-dir rules --no-builtin-rules --output-file records.ndjson";
 const LOGS: &str = "POST /v1/logs";
@@ -427,4 +428,56 @@ fn memory_does_not_grow_with_the_number_of_sessions() {
     // Remembering the later 30,000 too would take over 30 MiB.
     let (early, late) = (peak_kib(0..100), peak_kib(100..400));
     assert!(late < early + (10 << 10), "{early} KiB, and then {late}");
+}
+
+#[test]
+fn sigma_rules_see_a_command_that_is_reported_by_its_result_once() {
+    let rule = |id, category, test| {
+        format!(
+            "---\ntitle: T\nid: {id}\nlogsource: {{category: {category}}}\ndetection: {{it: {{{test}}}}}\n"
+        )
+    };
+    let rules = [
+        rule("any", "agent_events", "agent_name: claude-code"),
+        rule("call", "tool_input", "command: touch *"),
+        rule("file", "file_write", "file_path|endswith: marker"),
+        "---\ntitle: Twice\ncorrelation: {type: event_count, rules: [call], generate: true, \
+         timespan: 1h, condition: {gte: 2}}\n"
+            .into(),
+    ];
+    let sandbox = scripts::with(&rules.concat());
+    sandbox.rule("acme.sequence", MAKE_THEN_TOUCH);
+    let collector = Collector::start(&sandbox, OWN_RULES);
+    assert_eq!(collector.post(&["make", "touch marker", "touch b"].map(|it| ran("one", it))), 200);
+    let mut found = sandbox.recorded("finding", "rule_id");
+    found.sort_by_key(Value::to_string);
+    assert_eq!(found, ["acme.sequence", "any", "any", "any", "call", "call", "file", "twice"]);
+}
+
+#[test]
+fn scripts_have_a_lasting_history_that_a_hook_does_not_double() {
+    let script = "store_set('n', (store_get('n') or 0) + 1)\n\
+                  print(store_get('n'), len(events('TOOL_CALL', session())))\nresult = 'block'";
+    let sandbox = scripts::with(&scripts::scripted("a", "", script));
+    for count in ["1 1", "2 2"] {
+        let hook = sandbox.run(&mut sandbox.hook_command(GUARD), payload("one", "echo marker"));
+        assert_eq!(hook.denial().unwrap(), count);
+        assert_eq!(Collector::start(&sandbox, OWN_RULES).post(&[ran("one", "echo marker")]), 200);
+    }
+    assert_eq!(sandbox.recorded("finding", "execute_reason"), ["1 1", "1 1", "2 2", "2 2"]);
+    let replayed = sandbox.picket("replay rules --state-db .picket/sessions/telemetry");
+    assert!(
+        replayed.stdout.contains("printed: 2 2") && replayed.stdout.contains("2 events"),
+        "{replayed:?}"
+    );
+}
+
+#[test]
+fn a_script_that_fails_is_a_diagnostic_and_reaches_the_doctor() {
+    let sandbox = scripts::with(&scripts::scripted("a", "", "result = {}['k']"));
+    let mut collector = Collector::start(&sandbox, OWN_RULES);
+    assert_eq!(collector.post(&touch()), 200);
+    assert!(collector.await_code("rule_unanswered").contains("script:1:10"));
+    let report = sandbox.picket("doctor --format json").stdout;
+    assert!(report.contains("(errors: 1, timeouts: 0): script:1:10"), "{report}");
 }

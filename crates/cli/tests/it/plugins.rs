@@ -13,6 +13,7 @@ use picket_agents::setup::Os;
 use picket_agents::{Agent, Phase};
 use serde_json::{Value, json};
 
+use crate::redaction::{SECRET, write_rule};
 use crate::sandbox::{NO_TOUCH, Output, Sandbox, repository};
 
 const PLUGINS: [&str; 5] = ["pi", "amp", "opencode", "kilo", "openclaw"];
@@ -54,7 +55,7 @@ fn node() -> String {
     String::from_utf8(real.stdout).unwrap().trim().into()
 }
 
-/// Plays a session with these commands, and gives its `refusals` and `notices`.
+/// Plays a session with these commands, and gives its `refusals`, `results` and `notices`.
 fn play(sandbox: &Sandbox, agent: &str, launch: &Launch, commands: &[&str]) -> Value {
     let module = &files(Agent::named(agent).unwrap(), launch, Os::HERE)[0];
     // Node goes by the extension, and an older one knows no `.ts`.
@@ -97,6 +98,18 @@ fn a_plugin_blocks_what_a_rule_forbids_and_reports_the_session_in_order() {
         assert_eq!(column("tool_call_id")[2..5], ["call-0", "call-0", "call-1"], "{agent}");
         assert_eq!(column("exit_code")[3], 3, "{agent}");
         assert_eq!(column("content_preview")[5], "All tidy", "{agent}");
+    }
+}
+
+#[test]
+fn a_plugin_puts_the_redacted_result_in_place() {
+    for agent in ["pi", "opencode", "kilo"] {
+        let (sandbox, launch) = guarded();
+        write_rule(&sandbox, "action: redact");
+        let results =
+            &play(&sandbox, agent, &launch, &[&format!("echo {SECRET}"), "ls"])["results"];
+        assert!(results[0].as_str().unwrap().starts_with("[REDACTED]\n"), "{results}");
+        assert_eq!(results[1], "done", "{agent}");
     }
 }
 
@@ -146,7 +159,8 @@ fn a_missing_hook_allows_and_the_person_hears_of_it_once() {
         let notice = "Picket is not checking this agent: <sandbox>/gone cannot be started (ENOENT). \
             Run `picket doctor`.";
         let played = play(&sandbox, agent, &launch, &["touch marker", "ls"]);
-        assert_eq!(played, json!({"refusals": [null, null], "notices": [notice]}), "{agent}");
+        assert_eq!(played["refusals"], json!([null, null]), "{agent}");
+        assert_eq!(played["notices"], json!([notice]), "{agent}");
     }
 }
 

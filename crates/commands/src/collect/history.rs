@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use picket_effects::Effect;
 use picket_engine::{History, Memory, Partition, Window};
@@ -30,10 +30,6 @@ impl Sessions {
         }
         warned.insert(self.key(session_id))
     }
-
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 /// No call is kept for a later answer: an event that is denied has its own effects.
@@ -46,14 +42,14 @@ impl History for &Sessions {
         create: bool,
         change: impl FnOnce(&mut Window),
     ) {
-        self.memory().update(Partition { project_path: "", ..partition }, rules, create, change);
+        (&self.memory).update(Partition { project_path: "", ..partition }, rules, create, change);
     }
 
     fn denied(&mut self, session: Partition<'_>) -> Vec<Arc<Effect>> {
-        self.memory().denied(session)
+        (&self.memory).denied(session)
     }
 
     fn deny(&mut self, session: Partition<'_>, events: &[Event<'_>], effects: Vec<Arc<Effect>>) {
-        self.memory().deny(session, events, effects);
+        (&self.memory).deny(session, events, effects);
     }
 }

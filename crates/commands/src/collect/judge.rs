@@ -7,17 +7,18 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::PoisonError;
 
 use flate2::read::MultiGzDecoder;
-use picket_engine::{Engine, Verdict};
+use picket_engine::Verdict;
 use picket_event::{Event, Field};
 use picket_expr::Search;
-use picket_host::{Loaded, records};
+use picket_host::scripts::{self, Lasting, Setting};
+use picket_host::{Loaded, paths, records};
 use picket_records::{Diagnostic, Level, Mentions};
 use picket_sources::otlp::{Blind, Detail, Request};
 
 use super::Shared;
-use super::output::Batch;
-use super::queue::{Crew, Turn};
 use super::request::{BODY_BYTES, Job, Refusal};
+use crate::resident::output::Batch;
+use crate::resident::queue::{Crew, Turn};
 
 /// A batch is written when it has grown to this, and at the end of its request.
 const BATCH_BYTES: usize = 256 << 10;
@@ -31,27 +32,40 @@ pub(super) fn work(crew: Crew, loaded: &Loaded<'_>, shared: &Shared) {
         results: reads(&[Field::ToolResult, Field::ToolResultBytes]),
         reasoning: shared.options.include_reasoning,
     };
-    let mut batch = Batch::default();
+    let (mut batch, redacts) = (Batch::default(), rules.redacts());
+    let mut engine = scripts::Judge::new(rules, Search::Filtered, setting());
     while let Some((mut job, turn)) = shared.queue.take(crew) {
         // Exceptions expire, so the rulebook is as of each request.
-        let engine = Engine::new(loaded.rulebook(), Search::Filtered);
-        let mut judge = Judge { shared, detail, engine, batch: &mut batch, is_written: true };
+        engine.renew(loaded.rulebook().now);
+        let (engine, batch) = (&mut engine, &mut batch);
+        let mut judge = Judge { shared, detail, redacts, engine, batch, is_written: true };
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| judge.request(&mut job, &turn)));
         // A client that has left has had its records judged all the same.
         _ = job.reply.send(outcome.unwrap_or(Err(Refusal::Fault)));
     }
 }
 
+/// The threads share their scripts' history through its files. Those are apart from the hooks', since
+/// an agent with both would otherwise have each call twice in its log, and in every store's counts.
+fn setting() -> Setting {
+    // Without a home there is nowhere safe, and this path fails with a diagnostic.
+    let hooks = paths::picket_home().unwrap_or_else(|| "/dev/null".into()).join("sessions");
+    let lasting = Some(Lasting { own: hooks.join("telemetry"), hooks, always_logs: false });
+    Setting { lasting, hosts: None, keeps_bodies: false, ..Setting::default() }
+}
+
 /// The way through one request.
-struct Judge<'a> {
+struct Judge<'a, 'r> {
     shared: &'a Shared,
     detail: Detail,
-    engine: Engine<'a>,
+    /// A rule says what must not be written, so events are judged even if no finding is wanted.
+    redacts: bool,
+    engine: &'a mut scripts::Judge<'r>,
     batch: &'a mut Batch,
     is_written: bool,
 }
 
-impl<'a> Judge<'a> {
+impl<'r> Judge<'_, 'r> {
     /// Returns how many of its records gave no event.
     fn request(&mut self, job: &mut Job, turn: &Turn<'_, Job>) -> Result<u64, Refusal> {
         let Shared { encoder, sessions, scripts, output, .. } = self.shared;
@@ -86,9 +100,13 @@ impl<'a> Judge<'a> {
             None => {}
         }
         if !matches!(blind, Some(Blind::Invalid(_))) {
-            let judges = options.emit.findings || output.reports();
-            let verdict = if judges { self.verdict(event) } else { Verdict::default() };
-            self.record(event, &verdict);
+            let judges = options.emit.findings || output.reports() || self.redacts;
+            let mut verdict = if judges { self.verdict(event) } else { Verdict::default() };
+            picket_host::reach::confine(&mut verdict, event);
+            self.record(&verdict.concealed(event), &verdict);
+            for (code, message) in self.engine.take_troubles() {
+                output.complain(code, &message);
+            }
         }
         if self.batch.bytes() >= BATCH_BYTES {
             self.write();
@@ -139,7 +157,7 @@ impl<'a> Judge<'a> {
     }
 
     /// A fault of our own on one event must not cost the findings in the rest of its request.
-    fn verdict(&mut self, event: &Event<'_>) -> Verdict<'a> {
+    fn verdict(&mut self, event: &Event<'_>) -> Verdict<'r> {
         let judge = || self.engine.judge(event.into(), &mut &self.shared.sessions);
         panic::catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(|_| {
             let message = "Picket met a fault of its own in this event";

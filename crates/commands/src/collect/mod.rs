@@ -1,39 +1,38 @@
 //! `picket collect`: judges the telemetry that agents export; start at [`collect`].
 //!
-//! The [`server`] reads each [`request`] and puts its body in the [`queue`]. The threads that
-//! [`reload`] starts for the rules in force [`judge`] it and write to the [`output`]. Only then is
+//! The [`Server`] reads each [`request`] and puts its body in the [`Queue`]. The threads that
+//! [`reload`] starts for the rules in force [`judge`] it and write to the [`Output`]. Only then is
 //! the request answered, so a 200 means that its records are safe.
 
 mod history;
 mod judge;
-mod output;
-mod queue;
-mod reload;
 mod request;
-mod server;
 
 use std::io::{self, IsTerminal, Write};
+use std::num::NonZero;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use picket_host::records::RecordOptions;
-use picket_host::{Places, RuleOptions};
+use picket_host::{Loaded, RuleOptions};
 use picket_records::{Encoder, Indicators};
 use picket_sources::otlp::Scripts;
 use tokio::sync::Semaphore;
 
 use self::history::Sessions;
-use self::output::Output;
-use self::queue::Queue;
-use self::reload::Reloader;
 use self::request::{HELD_BYTES, Job};
-use self::server::{Server, TIMEOUTS, Timeouts};
-use crate::catalog::{self, Catalog};
-use crate::{Error, Format, scan, terminal};
+use crate::resident::Resident;
+use crate::resident::output::Output;
+use crate::resident::queue::{Crew, Queue};
+use crate::resident::reload::{self, Crews};
+use crate::resident::server::{Server, TIMEOUTS, Timeouts};
+use crate::{Error, Format, catalog, scan, terminal};
 
 /// How long the judges have for what is left once the connections have been drained.
 const LAST_JOBS: Duration = Duration::from_secs(2);
+/// Each judge may hold a decoded request, so more cores must not mean ever more memory.
+const MOST_JUDGES: usize = 8;
 
 #[derive(Debug)]
 pub struct Options {
@@ -75,6 +74,29 @@ impl Shared {
     }
 }
 
+impl Resident for Shared {
+    fn output(&self) -> &Output {
+        &self.output
+    }
+}
+
+impl Crews for Shared {
+    type Crew = Crew;
+
+    fn change_crew(&self, _: &Loaded<'_>) -> Crew {
+        self.queue.change_crew()
+    }
+
+    fn work(&self, crew: Crew, loaded: &Loaded<'_>) {
+        let judges = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_JUDGES);
+        thread::scope(|scope| {
+            for _ in 0..judges {
+                scope.spawn(|| judge::work(crew, loaded, self));
+            }
+        });
+    }
+}
+
 /// Runs until SIGINT or SIGTERM. Findings do not make it fail.
 pub fn collect(Options { address, rules, records, format }: &Options) -> Result<(), Error> {
     if let Some(flaw) = catalog::flaw(rules).or(scan::flaw(records)) {
@@ -86,13 +108,7 @@ pub fn collect(Options { address, rules, records, format }: &Options) -> Result<
     let reports = format.map_or(is_watched, |format| format == Format::Text);
 
     let shared = Arc::new(Shared::open(records, reports)?);
-    let Some(reloader) = Reloader::start(rules, &shared) else {
-        // A person gets each problem at its place.
-        let shown = if reports { Catalog::load(rules, Places::here()).err() } else { None };
-        return Err(shown.unwrap_or(Error::Reported));
-    };
-    // The threads are never joined, since one may be stuck on a pipe that nobody reads.
-    thread::spawn(move || reloader.watch());
+    reload::follow(rules, &shared)?;
     serve(&address, &shared)?;
     if !shared.queue.empties_within(LAST_JOBS) {
         return Err(Error::Failed("stopped before all the records were written".into()));
@@ -102,8 +118,8 @@ pub fn collect(Options { address, rules, records, format }: &Options) -> Result<
 
 fn serve(address: &str, shared: &Arc<Shared>) -> Result<(), Error> {
     let failed = |error| Error::Failed(format!("cannot listen on {address}: {error}"));
-    let server = Server::bind(address).map_err(failed)?;
-    let bound = server.address().map_err(failed)?;
+    let mut server = Server::new().map_err(failed)?;
+    let bound = server.listen(address).map_err(failed)?;
     if !bound.ip().to_canonical().is_loopback() {
         terminal::warn(&format!(
             "{bound} is not loopback, and there is neither TLS nor authentication: \

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use http_body_util::{BodyExt, Full};
 use hyper::body::{Body, Bytes, Incoming};
-use hyper::header::{self, HeaderMap, HeaderValue};
+use hyper::header::{self, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, Request, Response, StatusCode};
 use picket_sources::otlp::{DecodeError, Encoding};
@@ -12,6 +12,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::time::timeout;
 
 use super::Shared;
+use crate::resident::server::{Service, Timeouts, discard, text};
 
 /// One body, on the wire and again once it is decompressed.
 pub(super) const BODY_BYTES: usize = 4 << 20;
@@ -19,9 +20,6 @@ pub(super) const BODY_BYTES: usize = 4 << 20;
 pub(super) const HELD_BYTES: usize = 8 * BODY_BYTES;
 /// What a request counts for besides its body, so that empty ones are bounded too.
 const REQUEST_BYTES: u32 = 4 << 10;
-/// How much of an unwanted body is read and dropped. A client that is cut off while it writes
-/// never sees its status.
-const DROPPED_BYTES: usize = 64 << 20;
 
 /// A body that waits to be judged.
 #[derive(Debug)]
@@ -82,8 +80,20 @@ impl Refusal {
     }
 }
 
+impl Service for Shared {
+    type Body = Full<Bytes>;
+
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Response<Full<Bytes>> {
+        answer(request, &self).await
+    }
+
+    fn timeouts(&self) -> Timeouts {
+        self.timeouts
+    }
+}
+
 /// The response is in the request's encoding, or else in protobuf.
-pub(super) async fn answer(request: Request<Incoming>, shared: &Shared) -> Response<Full<Bytes>> {
+async fn answer(request: Request<Incoming>, shared: &Shared) -> Response<Full<Bytes>> {
     let (head, body) = request.into_parts();
     let encoding = Encoding::of(text(&head.headers, &header::CONTENT_TYPE));
     let outcome = handle(&head, encoding, body, shared).await;
@@ -182,15 +192,55 @@ async fn read(
     Ok((bytes, held))
 }
 
-async fn discard(body: &mut Incoming) {
-    let mut dropped = 0;
-    while dropped < DROPPED_BYTES
-        && let Some(Ok(frame)) = body.frame().await
-    {
-        dropped += frame.data_ref().map_or(0, Bytes::len);
-    }
-}
+#[cfg(test)]
+mod tests {
+    use std::thread;
+    use std::time::Duration;
 
-fn text<'a>(headers: &'a HeaderMap, name: &header::HeaderName) -> &'a str {
-    headers.get(name).map_or("", |value| value.to_str().unwrap_or("?"))
+    use picket_host::records::RecordOptions;
+
+    use super::*;
+    use crate::resident::server::received;
+
+    const POST: &str = "POST /v1/logs HTTP/1.1\r\nContent-Type: application/json\r\n";
+    const SOON: Duration = Duration::from_millis(20);
+    const NEVER: Timeouts = Timeouts {
+        headers: Duration::MAX,
+        body: Duration::MAX,
+        response: Duration::MAX,
+        idle: Duration::MAX,
+    };
+
+    fn shared(timeouts: Timeouts) -> Shared {
+        Shared { timeouts, ..Shared::open(&RecordOptions::default(), true).unwrap() }
+    }
+
+    #[test]
+    fn a_client_that_stalls_is_cut_off() {
+        let received = |timeouts, sent: &str| received(&Arc::new(shared(timeouts)), sent);
+        assert_eq!(received(Timeouts { headers: SOON, ..NEVER }, POST), "");
+        let slow = received(
+            Timeouts { body: SOON, ..NEVER },
+            &format!("{POST}Content-Length: 2\r\n\r\n{{"),
+        );
+        assert!(slow.starts_with("HTTP/1.1 408"), "{slow}");
+        let idle = received(Timeouts { idle: SOON, ..NEVER }, "GET / HTTP/1.1\r\n\r\n");
+        assert!(idle.starts_with("HTTP/1.1 404") && !idle.contains("connection: close"), "{idle}");
+    }
+
+    #[test]
+    fn a_body_with_no_room_is_to_be_sent_again_and_one_that_is_lost_is_a_fault() {
+        let request = format!("{POST}Connection: close\r\nContent-Length: 2\r\n\r\n{{}}");
+        let shared = Arc::new(shared(NEVER));
+        let room = shared.room.available_permits();
+        shared.room.forget_permits(room);
+        assert!(received(&shared, &request).starts_with("HTTP/1.1 503"));
+
+        shared.room.add_permits(room);
+        thread::scope(|scope| {
+            scope.spawn(|| drop(shared.queue.take(shared.queue.change_crew())));
+            assert!(received(&shared, &request).starts_with("HTTP/1.1 500"));
+        });
+        assert_eq!(shared.room.available_permits(), room);
+    }
 }

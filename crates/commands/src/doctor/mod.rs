@@ -8,9 +8,11 @@ mod agent;
 mod calls;
 mod coverage;
 mod pairing;
+mod periodic;
 mod place;
 mod process;
 mod report;
+mod scripts;
 mod start;
 mod text;
 mod trial;
@@ -38,7 +40,8 @@ pub fn doctor(named: &[&'static Agent], format: Format) -> Result<(), Error> {
     let is_bare = agents.iter().all(|agent| agent.protection == Protection::NotInstalled);
     let nothing = (is_bare && named.is_empty())
         .then(|| Level::Error.problem("not_installed", "no agent is guarded", "run `picket init`"));
-    let report = Report::new(agents, nothing.into_iter().collect());
+    let problems = nothing.into_iter().chain(scripts::problems()).chain(periodic::problem());
+    let report = Report::new(agents, problems.collect());
     match format {
         Format::Text => text::write(&mut anstream::stdout(), &report)?,
         Format::Json => {

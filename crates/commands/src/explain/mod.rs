@@ -1,6 +1,7 @@
 //! `picket explain`: what Picket sees in an action, and what it would do; start at [`explain`].
 //!
-//! It shows what it was given, unmasked, to the person who gave it, and writes no file.
+//! It shows what it was given, unmasked, to the person who gave it, and writes no file. A script
+//! has no history but the event, an empty store and no host to call.
 
 mod json;
 mod text;
@@ -9,10 +10,11 @@ use std::io::{BufWriter, Write};
 use std::path::{self, PathBuf};
 
 use picket_agents::Agent;
-use picket_engine::{Engine, Memory, Outcome, Rulebook};
+use picket_engine::{Cause, Engine, Gap, Memory, Outcome, Rulebook};
 use picket_event::fixture::Form;
 use picket_event::{Actor, Body, Confidence, Event, EventType, SourceType};
 use picket_expr::{Facts, Search, Surroundings};
+use picket_host::scripts::{Judge, Setting};
 use picket_host::{Places, RuleOptions, example_own_paths};
 use picket_shell::Diagnostic;
 use serde_json::json;
@@ -52,7 +54,8 @@ pub fn explain(
     }
     let own_paths = if matches!(input, Input::Fixture(_)) { &examples } else { &loaded.own_paths };
     let book = Rulebook { own_paths, ..loaded.rulebook() };
-    let mut engines = [Search::Filtered, Search::Exhaustive].map(|it| Engine::new(book, it));
+    let mut judge = Judge::new(book, Search::Filtered, Setting::default());
+    let mut thorough = Engine::new(book, Search::Exhaustive);
     let mut out = BufWriter::new(anstream::stdout().lock());
     let mut explain = |event: &Event<'_>, line: Option<usize>| {
         let asker = agent.filter(|_| event.source_agent == "unknown");
@@ -60,19 +63,27 @@ pub fn explain(
             source_agent: asker.map_or(event.source_agent, |it| it.source_agent),
             ..event.clone()
         };
+        judge.restart();
+        let mut verdict = judge.judge(event.into(), &mut Memory::default());
         // A hook passes over a rule that can only fail. Its author wants to hear of that failure.
-        let [mut verdict, thorough] =
-            engines.each_mut().map(|it| it.judge(event.into(), &mut Memory::default()));
-        verdict.gaps = thorough.gaps;
+        let is_asked = |gap: &Gap<'_>| matches!(gap.cause, Cause::Unanswered { .. });
+        let others = thorough.judge(event.into(), &mut Memory::default()).gaps;
+        verdict.gaps.retain(is_asked);
+        verdict.gaps.splice(..0, others.into_iter().filter(|gap| !is_asked(gap)));
+        picket_host::reach::confine(&mut verdict, event);
         let outcome = match verdict.outcome() {
             Outcome::Ask if agent.is_some_and(|agent| !agent.can_ask) => Outcome::Block,
             outcome => outcome,
         };
-        let facts = Facts::new(event, &[]).with(Surroundings { denied: &[], own_paths });
+        let facts = Facts::new(event).with(Surroundings { denied: &[], own_paths });
         match format {
-            Format::Text => text::write(&mut out, &facts, &verdict, outcome, line),
+            Format::Text => text::write(&mut out, &facts, &verdict, judge.runs(), outcome, line),
             Format::Json => {
-                writeln!(out, "{}", terminal::json(&json::answer(&facts, &verdict, outcome)))
+                writeln!(
+                    out,
+                    "{}",
+                    terminal::json(&json::answer(&facts, &verdict, judge.runs(), outcome))
+                )
             }
         }
     };
@@ -107,6 +118,8 @@ fn hook_event<'a>(command: &'a str, tool: &'a str, cwd: &'a str) -> Event<'a> {
         confidence: Confidence::Medium,
         actor: Some(Actor::Assistant),
         project_path: picket_event::text::slashed(cwd.into()),
+        // One command can complete a correlation, which counts within a session.
+        session_id: "explain".into(),
         tool_name: tool.into(),
         command: command.into(),
         tool_input: Body::payload(json!({ "command": command }).to_string()),

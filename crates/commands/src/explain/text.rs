@@ -5,13 +5,15 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use picket_effects::{Effect, Kind};
-use picket_engine::{Cause, Match, Outcome, Verdict};
+use picket_engine::{Cause, Match, Outcome, Ruling, Verdict};
 use picket_event::text::printable;
 use picket_event::{Field, FieldValue};
-use picket_expr::{Facts, witnesses};
+use picket_expr::{Aspect, Facts, Input, sought, witnesses};
+use picket_host::scripts::Ran;
 use picket_rules::Rule;
 use picket_shell::Command;
 
+use crate::script;
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, NOTABLE};
 
 /// The fields that say what an action is about.
@@ -33,6 +35,7 @@ pub(super) fn write(
     out: &mut impl Write,
     facts: &Facts<'_>,
     verdict: &Verdict<'_>,
+    runs: &[Ran],
     outcome: Outcome,
     line: Option<usize>,
 ) -> io::Result<()> {
@@ -52,13 +55,19 @@ pub(super) fn write(
             terminal::underlined(&facts.event.command, [diagnostic.span.clone()].into_iter());
         writeln!(out, "\n{NOTABLE}Unverified{NOTABLE:#}  {}\n{place}", diagnostic.problem)?;
     }
-    for found in &verdict.matches {
-        matched(out, facts, found)?;
+    for found in verdict.matches.iter().chain(&verdict.passed) {
+        matched(out, facts, found, runs)?;
     }
-    for gap in verdict.gaps.iter().filter(|gap| matches!(gap.cause, Cause::Rule { .. })) {
-        writeln!(out, "\n{NOTABLE}Unverified{NOTABLE:#}  {}", gap.cause)?;
+    if let Some(redacted) = verdict.redacted(0, facts) {
+        writeln!(out, "\n{BOLD}Redacted{BOLD:#}  {}", terminal::shown(&redacted))?;
+    }
+    for gap in verdict.gaps.iter().filter(|gap| !matches!(gap.cause, Cause::Shell(_))) {
+        writeln!(out, "\n{NOTABLE}Unverified{NOTABLE:#}  {}", printable(&gap.cause.to_string()))?;
     }
     let (style, meaning) = match (outcome, verdict.stopping()) {
+        (Outcome::Allow, _) if !(verdict.matches.is_empty() && verdict.passed.is_empty()) => {
+            (NOTABLE, "no rule that matches asks for anything")
+        }
         (Outcome::Allow, _) if !verdict.gaps.is_empty() => {
             (NOTABLE, "no rule matches, and a hook records the action as unverified")
         }
@@ -139,10 +148,19 @@ fn details(command: &Command<'_>) -> Vec<String> {
     details
 }
 
-fn matched(out: &mut impl Write, facts: &Facts<'_>, found: &Match<'_>) -> io::Result<()> {
+fn matched(
+    out: &mut impl Write,
+    facts: &Facts<'_>,
+    found: &Match<'_>,
+    runs: &[Ran],
+) -> io::Result<()> {
     let (rule, severity) = (found.rule, terminal::severity(found.rule.severity()));
     writeln!(out, "\n{severity} {BOLD}{}{BOLD:#}  {}", rule.id(), printable(rule.title()))?;
+    if let Some((operation, path)) = &found.file {
+        writeln!(out, "  {operation} {}", printable(path))?;
+    }
     write!(out, "{}", rule.parse().map(|rule| evidence(&rule, facts)).unwrap_or_default())?;
+    scripted(out, found, runs)?;
     let effect = match found.outcome() {
         Outcome::Block => "blocks",
         Outcome::Ask => "asks",
@@ -151,8 +169,22 @@ fn matched(out: &mut impl Write, facts: &Facts<'_>, found: &Match<'_>) -> io::Re
     writeln!(out, "  {effect}: {}", printable(&found.reason()))
 }
 
+/// What the rule's script printed and decided. A failure is told with the verdict's other gaps.
+fn scripted(out: &mut impl Write, found: &Match<'_>, runs: &[Ran]) -> io::Result<()> {
+    let mut own = runs.iter().filter(|ran| ran.rule_id == found.rule.id());
+    own.try_for_each(|ran| script::printed(out, &ran.output))?;
+    let Some(answer) = &found.answer else { return Ok(()) };
+    let reason = found.deny_message().filter(|_| answer.ruling != Ruling::Allow);
+    let reason = reason.map(|it| format!(": {}", printable(it))).unwrap_or_default();
+    writeln!(out, "  the script says {BOLD}{}{BOLD:#}{reason}", script::ruling(&answer.ruling))?;
+    answer.chain.as_ref().map_or(Ok(()), |chain| script::chain(out, chain))
+}
+
 /// The lines of the event that the rule matches, with its words underlined. There may be none.
 pub(crate) fn evidence(rule: &Rule, facts: &Facts<'_>) -> String {
+    if rule.sigma().is_some() {
+        return sigma_evidence(rule, facts);
+    }
     let found_at =
         rule.conditions().last().map(|it| witnesses(&it.expr, facts)).unwrap_or_default();
     let mut lines = String::new();
@@ -166,4 +198,23 @@ pub(crate) fn evidence(rule: &Rule, facts: &Facts<'_>) -> String {
         }
     }
     lines
+}
+
+fn sigma_evidence(rule: &Rule, facts: &Facts<'_>) -> String {
+    let mut texts: Vec<(&str, Vec<_>)> = Vec::new();
+    for test in rule.conditions().iter().flat_map(|condition| sought(&condition.expr, facts)) {
+        let text = match test.input {
+            Input::Aspect(Aspect::Context | Aspect::Kind) => continue,
+            input => facts.text(input),
+        };
+        let spans = test.pattern.find_all(text).take(MAX_WITNESSES);
+        match texts.iter_mut().find(|(seen, _)| *seen == text) {
+            Some((_, found)) => found.extend(spans),
+            None => texts.push((text, spans.collect())),
+        }
+    }
+    let lines = texts.into_iter().filter(|(_, spans)| !spans.is_empty());
+    let lines = lines
+        .map(|(text, spans)| terminal::underlined(text, spans.into_iter().take(MAX_WITNESSES)));
+    lines.map(|lines| lines + "\n").collect()
 }

@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use picket_agents::install::{self, Launch, Settings};
 use picket_agents::setup::Scope;
 use picket_host::records::Emit;
-use picket_host::{Cache, Flags, Pins, Places, RuleOptions, paths};
+use picket_host::{Cache, Flags, Pins, Places, RuleOptions, Storage, paths};
 
 use super::cache::{build, warm};
 use super::{Report, Target, failed, line, working};
@@ -169,11 +169,17 @@ pub(crate) fn losses(before: &Flags, now: &Flags) -> Vec<String> {
     let lost = lost.into_iter().filter(|(is_lost, _)| *is_lost).map(|(_, loss)| loss.to_owned());
     let dirs = before.rules.dirs.iter().filter(|dir| !now.rules.dirs.contains(dir));
     let dirs = dirs.map(|dir| format!("the rules in `{}` are left out", dir.display()));
+    let chosen = |flags: &Flags| {
+        let (places, storage) = (Places::here().pinned(&flags.pins), Storage::default());
+        flags.rules.expanded().0.peek(&places, &storage).packs
+    };
+    let packs = before.rules.packs.iter().filter(|pack| !chosen(now).contains(pack));
+    let packs = packs.map(|pack| format!("the pack `{pack}` is off"));
     let in_use = |flags: &Flags| {
         Places::here().pinned(&flags.pins).user_policy(flags.rules.expanded().0.policy.as_deref())
     };
     let policy = in_use(before).filter(|policy| Some(policy) != in_use(now).as_ref());
     let policy =
         policy.map(|policy| format!("the policy `{}` no longer applies", policy.display()));
-    lost.chain(dirs).chain(policy).collect()
+    lost.chain(dirs).chain(packs).chain(policy).collect()
 }

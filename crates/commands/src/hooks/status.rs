@@ -166,6 +166,7 @@ fn describe(flags: &Flags) -> Result<Vec<String>, Error> {
         loaded.paths.iter().partition(|path| policies.iter().flatten().any(|it| it == *path));
     rows.extend(policies.iter().map(|path| ("policy", path.display().to_string())));
     rows.extend((!options.without_builtin).then(|| ("rules", "built-in".into())));
+    rows.extend(loaded.packs.iter().map(|pack| ("rules", format!("the pack `{pack}`"))));
     rows.extend(dirs.iter().map(|dir| ("rules", dir.display().to_string())));
     rows.extend(flags.records.file.iter().map(|file| ("records", file.display().to_string())));
     let receivers = flags.records.sinks.receivers().unwrap_or_default();

@@ -27,6 +27,9 @@ pub fn log(count: usize, format: Format) -> Result<(), Error> {
             finding_id => format!("{}  {}", id::abridged(finding_id), entry.rule_id),
         };
         let (time, action) = (terminal::minute(&entry.time), terminal::action(&entry.event()));
+        // A periodic rule has no action to show.
+        let action =
+            if action.is_empty() { terminal::shown(&entry.trail.execute_reason) } else { action };
         let line =
             format!("{DIM}{time}{DIM:#}  {}  {}  {action}", outcome(entry, 8), printable(&what));
         writeln!(out, "{}", line.trim_end())?;

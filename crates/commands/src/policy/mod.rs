@@ -34,7 +34,7 @@ use crate::{Error, hooks, terminal};
 /// The outcome of an entry in the log that a command has made, and not a hook.
 const CHANGED: &str = "changed";
 
-fn picket_home() -> Result<PathBuf, Error> {
+pub(crate) fn picket_home() -> Result<PathBuf, Error> {
     let message = "there is no home folder; set `PICKET_HOME`";
     Places::here().picket_home.ok_or_else(|| Error::Failed(message.into()))
 }

@@ -25,6 +25,7 @@ pub fn set_mode(options: &RuleOptions, ids: &str, mode: Mode, yes: bool) -> Resu
         let dirs = hooks.iter().flat_map(|hook| &hook.rules.dirs);
         options.dirs.extend(dirs.filter_map(|dir| paths::expand(dir).ok()));
     }
+    options.packs.extend(hooks.iter().flat_map(|hook| &hook.rules.packs));
     if options.policy.is_none() {
         options.policy = hooks::named_policy(&hooks);
         // A new one would take the place of the last good one, and so drop every other mode.

@@ -8,14 +8,14 @@ use std::io::{self, BufWriter, Write};
 use picket_event::Severity;
 use picket_event::text::printable;
 use picket_expr::{Facts, Surroundings};
-use picket_history::Entry;
+use picket_history::{Entry, Trail};
 use picket_host::{Flags, Places, Storage};
 use picket_records::id;
 use picket_rules::compiled::CompiledRule;
 
 use super::{CHANGED, log};
 use crate::terminal::{self, BOLD, DIM};
-use crate::{Error, explain};
+use crate::{Error, explain, script};
 
 /// Explains a finding, or else the last thing that a hook has noted.
 pub fn why(id: Option<&str>) -> Result<(), Error> {
@@ -29,9 +29,12 @@ pub fn why(id: Option<&str>) -> Result<(), Error> {
     if entry.finding_id.is_empty() {
         writeln!(out, "{BOLD}{}{BOLD:#}", printable(&entry.title))?;
         writeln!(out, "  {}", terminal::action(&entry.event()))?;
-        writeln!(out, "\n{outcome}, as the policy's `on_limit` or `on_error` says")?;
+        let reason = Some(&*entry.reason).filter(|reason| !reason.is_empty());
+        let reason = reason.unwrap_or("the policy's `on_limit` or `on_error` says");
+        writeln!(out, "\n{outcome}, as {}", printable(reason))?;
     } else {
         matched(&mut out, &entry)?;
+        scripted(&mut out, &entry.trail)?;
         writeln!(out, "\n{outcome}, as {}", printable(&entry.reason))?;
     }
     let others = entry.stopped_by.iter().filter(|id| **id != entry.rule_id);
@@ -60,6 +63,14 @@ pub fn why(id: Option<&str>) -> Result<(), Error> {
     Ok(out.flush()?)
 }
 
+/// What the rule's script said, and its kill chain.
+fn scripted(out: &mut impl Write, trail: &Trail) -> io::Result<()> {
+    if !trail.execute_reason.is_empty() {
+        writeln!(out, "\nThe script says: {}", terminal::paragraphs(&trail.execute_reason))?;
+    }
+    script::chain(out, &serde_json::to_string(&trail.execute_meta_chain)?)
+}
+
 /// The rule, as the hook would load it now, and what it matches.
 fn matched(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     let severity = terminal::severity(Severity::parse(&entry.severity).unwrap_or(Severity::Info));
@@ -72,8 +83,7 @@ fn matched(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     let rule = loaded.rulebook().get(&entry.rule_id);
     let rule =
         rule.filter(|rule| rule.version() == entry.rule_version).and_then(CompiledRule::parse);
-    let facts =
-        Facts::new(&event, &[]).with(Surroundings { denied: &[], own_paths: &loaded.own_paths });
+    let facts = Facts::new(&event).with(Surroundings { denied: &[], own_paths: &loaded.own_paths });
     match rule.as_ref().map(|rule| explain::evidence(rule, &facts)).filter(|it| !it.is_empty()) {
         Some(evidence) => write!(out, "{evidence}")?,
         None => writeln!(out, "  {}", terminal::action(&event))?,

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
-use picket_engine::{Engine, Memory, Rulebook};
+use picket_engine::{Memory, Outcome, Rulebook};
 use picket_event::fixture::Form;
 use picket_event::text::printable;
 use picket_expr::Search;
+use picket_host::scripts::{Judge, Setting};
 use picket_host::{RuleOptions, example_own_paths};
 
 use crate::catalog::{self, Catalog};
@@ -26,18 +27,21 @@ pub fn test(options: &RuleOptions, path: &Path, expectation: &Expectation) -> Re
     let catalog = Catalog::load(options, catalog::for_trial(options))?;
     let (loaded, own_paths) = (catalog.loaded(), example_own_paths());
     let book = Rulebook { own_paths: &own_paths, ..loaded.rulebook() };
-    let (mut engine, mut history) = (Engine::new(book, Search::Exhaustive), Memory::default());
+    let mut judge = Judge::new(book, Search::Exhaustive, Setting::default());
+    let mut history = Memory::default();
     let mut missing: BTreeSet<_> = expectation.rule_ids.iter().map(String::as_str).collect();
     let (mut out, mut matches) = (io::stdout().lock(), 0);
     fixture::each_event(
         path,
         |_| Form::Record,
         |event, line| {
-            let verdict = engine.judge(event.into(), &mut history);
+            let verdict = judge.judge(event.into(), &mut history);
             if let Some(gap) = verdict.gaps.first() {
                 return Err(fixture::failed(line, &gap.cause.to_string()));
             }
-            for found in verdict.matches.iter().filter(|found| found.is_finding) {
+            for found in
+                verdict.matches.iter().filter(|it| it.is_finding || it.action == Outcome::Allow)
+            {
                 writeln!(out, "{}\t{}", found.rule.id(), printable(&event.event_id))?;
                 missing.remove(found.rule.id());
                 matches += 1;

@@ -48,7 +48,7 @@ pub fn scan(options: &Options) -> Result<(), Error> {
     let loaded = rules.load(&Places::here(), &storage);
     let (book, writes_records) = (loaded.rulebook(), !reports || records.has_sink());
     let plan = Plan { rules: book, options: records, encoder: &encoder, writes_records, reports };
-    let (system, own): (Vec<_>, Vec<_>) = loaded.troubles.iter().partition(|it| it.is_system);
+    let (system, own): (Vec<_>, Vec<_>) = loaded.troubles.iter().partition(|it| it.is_bearable());
     if reports && !own.is_empty() {
         Catalog::load(rules, Places::here())?;
     }

@@ -3,10 +3,11 @@
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 
-use picket_engine::{Engine, Memory, Outcome, Partition, Rulebook};
+use picket_engine::{Memory, Outcome, Partition, Rulebook, Verdict};
 use picket_event::{Event, EventTypes, Field, SourceType};
 use picket_expr::Search;
 use picket_host::records::{self, RecordOptions};
+use picket_host::scripts::{Judge, Setting};
 use picket_records::{Diagnostic, Encoder, Level, Mentions, ScanSummary};
 use picket_sources::{Problem, Totals, Transcript, Visitor, Wanted};
 
@@ -73,15 +74,17 @@ impl Batch {
 pub(super) struct Reader<'a> {
     plan: Plan<'a>,
     wanted: Wanted,
-    engine: Engine<'a>,
+    /// Its worker serves all of the thread's files.
+    judge: Judge<'a>,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(plan: Plan<'a>) -> Self {
         let Plan { rules, options, .. } = plan;
         let events = options.emit.events;
+        let judge = Judge::new(rules, Search::Filtered, Setting::default());
         let wanted = Wanted {
-            types: if events || options.emit.indicators {
+            types: if events || judge.has_scripts() || options.emit.indicators {
                 EventTypes::ALL
             } else {
                 rules.event_types(SourceType::Artifact)
@@ -90,16 +93,20 @@ impl<'a> Reader<'a> {
             diffs: events || rules.reads(Field::DiffSha256) || rules.reads(Field::DiffBytes),
             denials: rules.reads_denied(),
         };
-        Self { plan, wanted, engine: Engine::new(rules, Search::Filtered) }
+        Self { plan, wanted, judge }
     }
 
     pub(super) fn read(&mut self, transcript: &Transcript, outbox: &Outbox<Batch>) {
         let (plan, path) = (self.plan, transcript.path.to_string_lossy());
+        // Each file starts afresh, so that no result depends on which thread read what.
+        self.judge.restart();
+        self.judge.set_time(0);
         let mut pass = Pass {
             plan,
             transcript,
             path: &path,
-            engine: &mut self.engine,
+            judges: plan.options.emit.findings || plan.reports || plan.rules.redacts(),
+            judge: &mut self.judge,
             history: Memory::default(),
             sha256: None,
             batch: Batch::default(),
@@ -141,7 +148,9 @@ struct Pass<'p, 'a> {
     plan: Plan<'a>,
     transcript: &'p Transcript,
     path: &'p str,
-    engine: &'p mut Engine<'a>,
+    /// Even if no finding is wanted, `redact` rules say what must not be written.
+    judges: bool,
+    judge: &'p mut Judge<'a>,
     history: Memory,
     /// Most files give no record, so it is worked out for the first that does.
     sha256: Option<String>,
@@ -151,15 +160,19 @@ struct Pass<'p, 'a> {
 
 impl Visitor for Pass<'_, '_> {
     fn event(&mut self, event: &mut Event<'_>) {
-        let (plan, batch) = (self.plan, &mut self.batch);
-        let emit = plan.options.emit;
-        let judges = emit.findings || plan.reports;
-        let verdict = judges.then(|| self.engine.judge((&*event).into(), &mut self.history));
-        let verdict = verdict.unwrap_or_default();
+        let (plan, emit) = (self.plan, self.plan.options.emit);
+        let mut verdict = if self.judges {
+            self.judge.judge((&*event).into(), &mut self.history)
+        } else {
+            Verdict::default()
+        };
+        picket_host::reach::confine(&mut verdict, event);
+        let batch = &mut self.batch;
         if plan.writes_records && (emit.events || !verdict.matches.is_empty()) {
             let digest = || self.transcript.sha256();
             event.evidence.sha256 = self.sha256.get_or_insert_with(digest).clone().into();
         }
+        let event = &*verdict.concealed(event);
         if plan.writes_records && emit.events {
             plan.encoder.event(&mut batch.records, event);
             batch.summary.events_emitted += 1;
@@ -186,6 +199,10 @@ impl Visitor for Pass<'_, '_> {
         for gap in &verdict.gaps {
             batch.diagnose(plan, &records::unverified(gap, &gap.cause.to_string(), event));
         }
+        for (code, message) in &self.judge.take_troubles() {
+            let about = Diagnostic { path: self.path, unverified: true, ..Diagnostic::default() };
+            batch.diagnose(plan, &Diagnostic { code, message, ..about });
+        }
         self.hand_on_if_full();
     }
 
@@ -193,7 +210,7 @@ impl Visitor for Pass<'_, '_> {
         let source_agent = self.transcript.agent().source_agent;
         let (source_type, file) = (SourceType::Artifact, self.path);
         let partition = Partition { source_agent, source_type, session_id, project_path, file };
-        self.engine.pass_over(partition, &mut self.history);
+        self.judge.pass_over(partition, &mut self.history);
     }
 
     fn problem(&mut self, problem: Problem) {

@@ -2,8 +2,8 @@
 //
 // No command is run. It prints what the model and the person were told, and exits at once, as a
 // headless agent does. Some commands are special: `fail` gets the exit code 3, `odd` a result that
-// is not JSON, `huge` is a megabyte long, `malformed` is an event with no fields, and `quit` ends
-// the agent on the spot.
+// is not JSON, `huge` is a megabyte long, `malformed` is an event with no fields, `echo` gives its
+// words back, and `quit` ends the agent on the spot.
 
 import { writeSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -11,12 +11,14 @@ import { pathToFileURL } from "node:url";
 const [agent, file, folder, ...commands] = process.argv.slice(2);
 const SESSION = "session-1";
 const notices = [];
+const results = [];
 const notify = (text) => void notices.push(text);
 const text = (text) => [{ type: "text", text }];
 
 function resultOf(command) {
   const odd = { size: 1n };
   odd.self = odd;
+  if (command.startsWith("echo ")) return { code: 0, output: command.slice(5) };
   return { code: command === "fail" ? 3 : 0, output: command === "odd" ? odd : "done" };
 }
 
@@ -44,7 +46,8 @@ function pi(plugin) {
       if (reply?.block) return reply.reason;
       const { code, output } = resultOf(command);
       const content = code ? text(`no\n\nCommand exited with code ${code}`) : text(output);
-      await emit("tool_result", { ...call, content, isError: code !== 0 });
+      const change = await emit("tool_result", { ...call, content, isError: code !== 0 });
+      results.push(String((change?.content ?? content)[0].text));
     },
     async answer(words) {
       await emit("message_end", { message: { role: "user", content: text("not an answer") } });
@@ -104,7 +107,9 @@ async function opencode(server) {
         return message;
       }
       const { code: exit, output } = resultOf(command);
-      await hooks["tool.execute.after"]({ ...call, args }, { output, metadata: { exit } });
+      const result = { output, metadata: { exit } };
+      await hooks["tool.execute.after"]({ ...call, args }, result);
+      results.push(String(result.output));
     },
     async answer(words) {
       const part = { id: "part-1", messageID: "message-1", type: "text" };
@@ -156,7 +161,7 @@ const HOSTS = {
 const host = await HOSTS[agent](await import(pathToFileURL(file)));
 const refusals = [];
 function quit() {
-  writeSync(1, JSON.stringify({ refusals, notices }));
+  writeSync(1, JSON.stringify({ refusals, results, notices }));
   process.exit(0);
 }
 

@@ -1,10 +1,9 @@
-//! Loads the rules, and again whenever their files change; start at [`Reloader`].
+//! Loads the rules, and again whenever their files change; start at [`follow`].
 //!
 //! Rules borrow from what they were loaded from, so each load is a thread that owns it and runs a
 //! crew of judges on it. The old crew works until the new rules are ready and known to be good: no
 //! request waits for a reload, and the last good rules need no place on disk.
 
-use std::num::NonZero;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 use std::{mem, thread};
@@ -12,19 +11,42 @@ use std::{mem, thread};
 use picket_host::{Loaded, Places, RuleOptions, Storage, Trouble, Watch};
 use picket_records::Level;
 
-use super::queue::Crew;
-use super::{Shared, judge};
+use super::Resident;
+use crate::Error;
+use crate::catalog::Catalog;
 use crate::terminal::count;
 
 /// How often the files are looked at.
 const POLL: Duration = Duration::from_millis(500);
-/// Each judge may hold a decoded request, so more cores must not mean ever more memory.
-const MOST_JUDGES: usize = 8;
+
+/// A command whose rules are run by one crew of threads after another.
+pub(crate) trait Crews: Resident {
+    type Crew;
+
+    /// Relieves the crew that is at work, in favour of one for these rules.
+    fn change_crew(&self, loaded: &Loaded<'_>) -> Self::Crew;
+
+    /// Returns once the crew has been relieved.
+    fn work(&self, crew: Self::Crew, loaded: &Loaded<'_>);
+}
+
+/// Sets a crew to work, unless the user's policy or rules have an error, which it reports. From then
+/// on each change to them brings a new crew.
+pub(crate) fn follow(options: &RuleOptions, shared: &Arc<impl Crews>) -> Result<(), Error> {
+    let Some(reloader) = Reloader::start(options, shared) else {
+        // A person gets each problem at its place.
+        let shown = shared.output().reports().then(|| Catalog::load(options, Places::here()).err());
+        return Err(shown.flatten().unwrap_or(Error::Reported));
+    };
+    // The threads are never joined, since one may be stuck on a pipe that nobody reads.
+    thread::spawn(move || reloader.watch());
+    Ok(())
+}
 
 /// Follows the policies and rule folders.
-pub(super) struct Reloader {
+struct Reloader<C> {
     options: RuleOptions,
-    shared: Arc<Shared>,
+    shared: Arc<C>,
     last: Load,
 }
 
@@ -36,16 +58,15 @@ struct Load {
     rules: Option<usize>,
 }
 
-impl Reloader {
-    /// Sets a crew to work, unless the user's policy or rules have an error, which it reports.
-    pub(super) fn start(options: &RuleOptions, shared: &Arc<Shared>) -> Option<Self> {
+impl<C: Crews> Reloader<C> {
+    fn start(options: &RuleOptions, shared: &Arc<C>) -> Option<Self> {
         let last = Load::start(options, shared)?;
         for trouble in &last.troubles {
-            if trouble.is_system {
-                shared.output.say(Level::Warn, trouble.code, &trouble.to_string());
-            } else if !shared.output.reports() {
+            if trouble.is_bearable() {
+                shared.output().say(Level::Warn, trouble.code, &trouble.to_string());
+            } else if !shared.output().reports() {
                 for error in &trouble.errors {
-                    shared.output.say(Level::Error, trouble.code, error);
+                    shared.output().say(Level::Error, trouble.code, error);
                 }
             }
         }
@@ -53,7 +74,7 @@ impl Reloader {
         Some(Self { options: options.clone(), shared: Arc::clone(shared), last })
     }
 
-    pub(super) fn watch(mut self) -> ! {
+    fn watch(mut self) -> ! {
         loop {
             thread::sleep(POLL);
             let has_changed = self.last.watch.has_changed();
@@ -69,9 +90,9 @@ impl Reloader {
     }
 
     fn report(&self, Load { troubles, rules, .. }: &Load) {
-        let output = &self.shared.output;
+        let output = self.shared.output();
         for trouble in troubles {
-            if trouble.is_system {
+            if trouble.is_bearable() {
                 output.say(Level::Warn, trouble.code, &trouble.to_string());
             } else {
                 let remedy = "the last good rules and policy stay in force";
@@ -88,7 +109,7 @@ impl Reloader {
 
 impl Load {
     /// There is none if loading panicked.
-    fn start(options: &RuleOptions, shared: &Arc<Shared>) -> Option<Self> {
+    fn start(options: &RuleOptions, shared: &Arc<impl Crews>) -> Option<Self> {
         let (options, shared) = (options.clone(), Arc::clone(shared));
         let (tell, told) = mpsc::channel();
         thread::spawn(move || {
@@ -97,11 +118,12 @@ impl Load {
             let mut loaded = options.peek(&places, &storage);
             let (watch, troubles) =
                 (Watch::of(&loaded, &places, since), mem::take(&mut loaded.troubles));
-            let crew = troubles.iter().all(|it| it.is_system).then(|| shared.queue.change_crew());
-            let rules = crew.map(|_| loaded.rulebook().rules().count());
+            let crew =
+                troubles.iter().all(Trouble::is_bearable).then(|| shared.change_crew(&loaded));
+            let rules = crew.as_ref().map(|_| loaded.rulebook().rules().count());
             _ = tell.send(Self { watch, troubles, rules });
             if let Some(crew) = crew {
-                work(crew, &loaded, &shared);
+                shared.work(crew, &loaded);
             }
         });
         told.recv().ok()
@@ -110,13 +132,4 @@ impl Load {
     fn errors(&self) -> impl Iterator<Item = &String> {
         self.troubles.iter().flat_map(|trouble| &trouble.errors)
     }
-}
-
-fn work(crew: Crew, loaded: &Loaded<'_>, shared: &Shared) {
-    let judges = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_JUDGES);
-    thread::scope(|scope| {
-        for _ in 0..judges {
-            scope.spawn(|| judge::work(crew, loaded, shared));
-        }
-    });
 }

@@ -24,8 +24,8 @@ const COMPLAINTS: usize = 32;
 
 /// What some events have given.
 #[derive(Debug, Default)]
-pub(super) struct Batch {
-    pub(super) records: Vec<u8>,
+pub(crate) struct Batch {
+    pub(crate) records: Vec<u8>,
     /// For standard output, if a person is looking.
     findings: Vec<u8>,
     /// For standard error.
@@ -33,12 +33,12 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.records.len() + self.findings.len() + self.diagnostics.len()
     }
 }
 
-pub(super) struct Output {
+pub(crate) struct Output {
     /// There is none if a person is looking and has named none.
     sink: Option<Sink>,
     voice: Voice,
@@ -65,7 +65,7 @@ struct Voice {
 
 impl Output {
     /// If it `reports`, it prints lines for a person in place of records.
-    pub(super) fn open(
+    pub(crate) fn open(
         options: &RecordOptions,
         encoder: &Encoder,
         reports: bool,
@@ -79,12 +79,12 @@ impl Output {
         Ok(Self { sink, voice, trouble, complaints, abandoned })
     }
 
-    pub(super) fn reports(&self) -> bool {
+    pub(crate) fn reports(&self) -> bool {
         self.voice.reports
     }
 
     /// Whether the sink takes records, once it has taken those that it refused before.
-    pub(super) fn is_ready(&self) -> bool {
+    pub(crate) fn is_ready(&self) -> bool {
         let Some(sink) = &self.sink else { return true };
         let mut trouble = self.trouble();
         if !trouble.unwritten.is_empty()
@@ -97,7 +97,7 @@ impl Output {
     }
 
     /// Empties the batch, and tells whether its records were written.
-    pub(super) fn write(&self, batch: &mut Batch) -> bool {
+    pub(crate) fn write(&self, batch: &mut Batch) -> bool {
         let Batch { records, findings, diagnostics } = batch;
         _ = anstream::stderr().write_all(diagnostics);
         if anstream::stdout().write_all(findings).is_err() {
@@ -131,12 +131,12 @@ impl Output {
     }
 
     /// Waits until standard output has lost its reader.
-    pub(super) async fn abandoned(&self) {
+    pub(crate) async fn abandoned(&self) {
         self.abandoned.notified().await;
     }
 
     /// Adds a line about a finding, if a person is looking.
-    pub(super) fn show(&self, batch: &mut Batch, found: &Match<'_>, event: &Event<'_>) {
+    pub(crate) fn show(&self, batch: &mut Batch, found: &Match<'_>, event: &Event<'_>) {
         if self.reports() {
             let (time, severity) =
                 (terminal::minute(&event.timestamp), terminal::severity(found.rule.severity()));
@@ -150,16 +150,16 @@ impl Output {
         }
     }
 
-    pub(super) fn diagnose(&self, batch: &mut Batch, diagnostic: &Diagnostic<'_>) {
+    pub(crate) fn diagnose(&self, batch: &mut Batch, diagnostic: &Diagnostic<'_>) {
         self.voice.add(&mut batch.diagnostics, diagnostic);
     }
 
-    pub(super) fn say(&self, level: Level, code: &str, message: &str) {
+    pub(crate) fn say(&self, level: Level, code: &str, message: &str) {
         self.voice.say(level, code, message);
     }
 
     /// A warning that any client can cause at any rate, and that is therefore not repeated at once.
-    pub(super) fn complain(&self, code: &str, message: &str) {
+    pub(crate) fn complain(&self, code: &str, message: &str) {
         let mut recent = self.complaints.lock().unwrap_or_else(PoisonError::into_inner);
         recent.retain(|_, made| made.elapsed() < QUIET);
         if recent.len() < COMPLAINTS && !recent.contains_key(message) {
@@ -169,7 +169,7 @@ impl Output {
     }
 
     /// Fails if any record has not been written or delivered.
-    pub(super) fn close(&self) -> Result<(), Error> {
+    pub(crate) fn close(&self) -> Result<(), Error> {
         self.is_ready();
         let problems = self.sink.as_ref().map(|sink| sink.flush().problems).unwrap_or_default();
         for problem in &problems {

@@ -1,0 +1,129 @@
+//! `picket gateway`: carries model and MCP traffic past the rules; start at [`gateway`].
+//!
+//! One thread carries all the bytes. It checks a [`request`], has the [`Desk`] judge it, sends it
+//! [`upstream`], and passes the answer back whole or as a [`stream`].
+
+mod body;
+mod callers;
+mod config;
+mod mcp;
+mod metrics;
+mod model;
+mod refusal;
+mod request;
+mod stream;
+mod upstream;
+
+use std::io::{self, IsTerminal, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use picket_event::SourceType;
+use picket_host::RuleOptions;
+use picket_host::records::RecordOptions;
+use picket_proxy::Provider;
+use tokio::sync::Semaphore;
+
+use self::config::Config;
+use self::metrics::Metrics;
+use crate::resident::desk::Desk;
+use crate::resident::server::Server;
+use crate::{Error, Format, terminal};
+
+/// The bodies that are held at once may take so many times the largest.
+const HELD_BODIES: usize = 16;
+/// For each provider, the variable that its clients read, and what follows the address in it.
+const VARIABLES: [(Provider, &str, &str); 3] = [
+    (Provider::Anthropic, "ANTHROPIC_BASE_URL", ""),
+    (Provider::OpenAi, "OPENAI_BASE_URL", "/v1"),
+    (Provider::Gemini, "GOOGLE_GEMINI_BASE_URL", ""),
+];
+
+#[derive(Debug)]
+pub struct Options {
+    /// These two come before the file's.
+    pub listen: Option<String>,
+    pub upstream: Option<String>,
+    pub config: Option<PathBuf>,
+    pub rules: RuleOptions,
+    pub records: RecordOptions,
+    pub format: Option<Format>,
+}
+
+/// What all the connections work with.
+struct Gateway {
+    config: Config,
+    desk: Arc<Desk>,
+    client: upstream::Client,
+    /// A permit for each byte of the bodies that may be held.
+    room: Arc<Semaphore>,
+    conversations: mcp::Conversations,
+    metrics: Metrics,
+}
+
+/// Runs until SIGINT or SIGTERM. Findings do not make it fail.
+pub fn gateway(options: &Options) -> Result<(), Error> {
+    let (config, records) = (Config::of(options)?, &options.records);
+    let address = address(&config)?;
+    let is_watched = io::stdout().is_terminal() && (!records.emit.events || records.has_sink());
+    let reports = options.format.map_or(is_watched, |format| format == Format::Text);
+    let gateway = Arc::new(Gateway {
+        desk: Desk::open(SourceType::Gateway, &options.rules, records, reports, usize::MAX)?,
+        client: upstream::Client::new()
+            .map_err(|it| Error::Failed(format!("cannot set up TLS: {it}")))?,
+        room: Arc::new(Semaphore::new(config.body_bytes.max(config::BODY_BYTES) * HELD_BODIES)),
+        config,
+        conversations: mcp::Conversations::default(),
+        metrics: Metrics::default(),
+    });
+    raise_file_limit();
+    let failed = |error| Error::Failed(format!("cannot listen on {address}: {error}"));
+    let mut server = Server::new().map_err(failed)?;
+    announce(server.listen(address).map_err(failed)?, &gateway.config)?;
+    server.run(&gateway);
+    gateway.desk.close()
+}
+
+fn address(config: &Config) -> Result<SocketAddr, Error> {
+    let given = config
+        .listen
+        .strip_prefix(':')
+        .map_or(config.listen.clone(), |port| format!("0.0.0.0:{port}"));
+    let address = given.to_socket_addrs().ok().and_then(|mut all| all.next());
+    let address = address
+        .ok_or_else(|| Error::Usage("`--listen` takes HOST:PORT, such as 127.0.0.1:8447".into()))?;
+    if !address.ip().to_canonical().is_loopback() {
+        if config.callers.is_empty() {
+            return Err(Error::Usage(format!(
+                "{address} is not loopback, so it needs `callers` with tokens in `--config`"
+            )));
+        } else if config.tls.is_none() {
+            terminal::warn(&format!(
+                "{address} is not loopback and has no `tls`: tokens and prompts travel in the clear"
+            ))?;
+        }
+    }
+    Ok(address)
+}
+
+fn announce(address: SocketAddr, config: &Config) -> io::Result<()> {
+    let base = format!("{}://{address}", if config.tls.is_some() { "https" } else { "http" });
+    let mut lines =
+        vec![format!("picket gateway: listening on {base} (Ctrl-C to stop). For an agent, set:\n")];
+    let served =
+        VARIABLES.iter().filter(|row| config.upstreams.iter().any(|it| it.provider == row.0));
+    lines.extend(served.map(|(_, name, path)| format!("  export {name}={base}{path}\n")));
+    lines.extend(config.servers.iter().map(|it| format!("  {base}/mcp/{}\n", it.name)));
+    io::stderr().write_all(lines.concat().as_bytes())
+}
+
+/// Each stream takes two descriptors, and the usual limit is 1,024.
+fn raise_file_limit() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        _ = setrlimit(Resource::Nofile, Rlimit { current: maximum.or(Some(10_240)), maximum });
+    }
+}
