@@ -1,8 +1,9 @@
 //! `cargo xtask`: the tasks that developers and CI share; start at [`USAGE`].
 //!
-//! They are Rust rather than scripts, so the toolchain is all that they need.
+//! They are Rust rather than scripts, so the toolchain is all that they need, with Node for the page.
 
 mod manual;
+mod web;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -14,14 +15,16 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  ci             check formatting and lints, run every test, and build the executables
-  gen [--check]  write the generated pages in docs, or fail if one is stale
+  ci             check formatting and lints, run every test, and build the page and the executables
+  web            build the page of `picket watch`, which the next build of `picket` embeds
+  gen [--check]  write the generated pages in docs and the page's types, or fail if one is stale
   bench [FLAGS]  time a release build against its targets; `bench --help` has the flags";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args().skip(1).collect();
     let outcome = match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["ci"] => ci(),
+        ["web"] => web::run("build"),
         ["gen"] => write_pages(),
         ["gen", "--check"] => check_pages(),
         ["bench", flags @ ..] => bench(flags),
@@ -38,12 +41,24 @@ fn ci() -> Result {
     let bash = Command::new("bash").arg("--version").output();
     bash.map_err(|error| format!("the shell parser's tests need `bash` on PATH: {error}"))?;
     cargo("fmt --all --check", &[])?;
+    web::run("check")?;
+    // Before anything embeds it.
+    web::run("build")?;
     cargo("clippy --locked --workspace --all-targets -- -D warnings", &[])?;
-    cargo("test --locked --workspace", &[])
+    cargo(
+        "clippy --locked --package picket-script --features worker --all-targets -- -D warnings",
+        &[],
+    )?;
+    // The worker is built alone. The others' tests start it, and its own tests start them.
+    cargo("build --locked --package picket-script --features worker", &[])?;
+    cargo("test --locked --workspace", &[])?;
+    cargo("test --locked --package picket-script --features worker", &[])?;
+    web::run("test")
 }
 
 fn bench(flags: &[&str]) -> Result {
     cargo("build --locked --release", &[])?;
+    cargo("build --locked --release --package picket-script --features worker", &[])?;
     cargo("bench --locked --package xtask --bench speed --", flags)
 }
 
@@ -51,11 +66,10 @@ fn bench(flags: &[&str]) -> Result {
 fn pages() -> Result<[(&'static str, String); 4]> {
     // `--examples` also turns on the features that the tests use, so nothing is compiled twice.
     cargo("build --locked --workspace --bins --examples", &[])?;
-    let runner = env::current_exe()?;
-    let target = runner.ancestors().nth(2).ok_or("the task runner is outside a target folder")?;
-    let program = |name: &str| Command::new(target.join("debug").join(name));
+    let built = built()?;
+    let program = |name: &str| Command::new(built.join(name));
     Ok([
-        ("docs/cli.md", manual::render(&target.join("debug/picket"))?),
+        ("docs/cli.md", manual::render(&built.join("picket"))?),
         ("docs/catalog.md", printed_by(&mut program("examples/catalog_page"))?),
         ("docs/agents.md", printed_by(&mut program("examples/agents_page"))?),
         ("docs/record.schema.json", printed_by(program("picket").arg("schema"))?),
@@ -95,6 +109,13 @@ fn cargo(words: &str, more: &[&str]) -> Result {
     }
     let status = cargo.args(words.split(' ')).args(more).current_dir(root()).status()?;
     if status.success() { Ok(()) } else { Err(format!("`cargo {words}` failed").into()) }
+}
+
+/// The folder of the executables that are built without `--release`.
+fn built() -> Result<PathBuf> {
+    let runner = env::current_exe()?;
+    let target = runner.ancestors().nth(2).ok_or("the task runner is outside a target folder")?;
+    Ok(target.join("debug"))
 }
 
 fn root() -> PathBuf {

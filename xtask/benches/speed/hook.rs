@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,9 @@ use crate::history::PROJECT;
 use crate::rules::PLANTED;
 use crate::sandbox::Sandbox;
 
+const SESSION: &str = "bench";
 const CALLS: usize = 500;
+const PIPE_BYTES: usize = 64 << 10;
 const MISSES: usize = 11;
 const EMPTY_PROGRAM: &str = "/usr/bin/true";
 const REBUILD_PATIENCE: Duration = Duration::from_secs(30);
@@ -31,9 +34,12 @@ pub(crate) struct Hook<'s> {
 }
 
 impl<'s> Hook<'s> {
-    pub(crate) fn install(sandbox: &'s Sandbox) -> Result<Self> {
-        let output =
-            sandbox.picket(&["hook", "install", "--agent=claude", "--enforce"]).output()?;
+    /// With the built-in rules, and those of the folder.
+    pub(crate) fn install(sandbox: &'s Sandbox, rules: Option<&Path>) -> Result<Self> {
+        let mut install =
+            sandbox.picket_with_catalog(&["hook", "install", "--agent=claude", "--enforce"]);
+        install.args(rules.iter().flat_map(|folder| [Path::new("--rules-dir"), folder]));
+        let output = install.output()?;
         if !output.status.success() {
             return Err(
                 format!("cannot install: {}", String::from_utf8_lossy(&output.stderr)).into()
@@ -52,8 +58,8 @@ impl<'s> Hook<'s> {
         // They take turns, so that both meet the same noise.
         for _ in 0..CALLS {
             let command = command(random);
-            own.push(self.call(&self.program, &command)?.0);
-            empty.push(self.call(EMPTY_PROGRAM, &command)?.0);
+            own.push(self.call_in(SESSION, &command)?.0);
+            empty.push(time(self.process(EMPTY_PROGRAM, SESSION, &command)?, &command)?.0);
         }
         let mut missed = (0..MISSES).map(|_| self.miss()).collect::<Result<Vec<_>>>()?;
         let mut figure = |name, samples: &mut [f64], percent, most| {
@@ -93,32 +99,52 @@ impl<'s> Hook<'s> {
 
     /// The milliseconds that the hook takes to block the planted command, as it must.
     fn block(&self) -> Result<f64> {
-        let (milliseconds, reply) = self.call(&self.program, PLANTED[1])?;
-        if reply["hookSpecificOutput"]["permissionDecision"] != "deny" {
+        let (milliseconds, reply) = self.call_in(SESSION, PLANTED[1])?;
+        if !is_denial(&reply) {
             return Err(format!("the hook did not block `{}`: {reply}", PLANTED[1]).into());
         }
         Ok(milliseconds)
     }
 
     /// The milliseconds from start to exit, and the reply, which is null if there is none.
-    fn call(&self, program: &str, command: &str) -> Result<(f64, Value)> {
+    pub(crate) fn call_in(&self, session: &str, command: &str) -> Result<(f64, Value)> {
+        time(self.prepare(session, command)?, command)
+    }
+
+    /// The hook for this call, ready to start.
+    pub(crate) fn prepare(&self, session: &str, command: &str) -> Result<Command> {
+        self.process(&self.program, session, command)
+    }
+
+    fn process(&self, program: &str, session: &str, command: &str) -> Result<Command> {
         let payload = json!({
-            "hook_event_name": "PreToolUse", "session_id": "bench", "cwd": PROJECT,
+            "hook_event_name": "PreToolUse", "session_id": session, "cwd": PROJECT,
             "tool_name": "Bash", "tool_input": {"command": command},
         });
+        let payload = payload.to_string();
+        if payload.len() > PIPE_BYTES {
+            return Err("a command is too long to wait in a pipe".into());
+        }
         let (stdin, mut feed) = io::pipe()?;
-        feed.write_all(payload.to_string().as_bytes())?;
-        drop(feed);
+        feed.write_all(payload.as_bytes())?;
         let mut process = self.sandbox.command(program);
         process.args(&self.arguments).stdin(stdin);
-        let start = Instant::now();
-        let output = process.output()?;
-        let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-        // A hook that gives up early would look fast.
-        let gave_up = String::from_utf8_lossy(&output.stdout).contains("not working");
-        if gave_up || !output.status.success() || !output.stderr.is_empty() {
-            return Err(format!("`{program}` failed on `{command}`: {output:?}").into());
-        }
-        Ok((milliseconds, serde_json::from_slice(&output.stdout).unwrap_or_default()))
+        Ok(process)
     }
+}
+
+pub(crate) fn is_denial(reply: &Value) -> bool {
+    reply["hookSpecificOutput"]["permissionDecision"] == "deny"
+}
+
+fn time(mut process: Command, command: &str) -> Result<(f64, Value)> {
+    let start = Instant::now();
+    let output = process.output()?;
+    let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+    // A hook that gives up early would look fast.
+    let gave_up = String::from_utf8_lossy(&output.stdout).contains("not working");
+    if gave_up || !output.status.success() || !output.stderr.is_empty() {
+        return Err(format!("the hook failed on `{command}`: {output:?}").into());
+    }
+    Ok((milliseconds, serde_json::from_slice(&output.stdout).unwrap_or_default()))
 }

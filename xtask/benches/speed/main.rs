@@ -16,6 +16,7 @@ mod phases;
 mod rules;
 mod sandbox;
 mod scan;
+mod sigma;
 mod telemetry;
 
 use std::error::Error;
@@ -52,6 +53,11 @@ struct Options {
     /// Time nothing but `collect`
     #[arg(long)]
     collect_only: bool,
+    #[command(flatten)]
+    sigma: sigma::Inputs,
+    /// Time nothing but Sigma rules and scripts
+    #[arg(long, conflicts_with = "collect_only")]
+    sigma_only: bool,
     /// The same seed gives the same data
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -85,12 +91,15 @@ fn measure(options: &Options) -> Result<Vec<Figure>> {
             &mut Rng::with_seed(options.seed),
         )
     };
+    let sigma = || sigma::measure(&options.sigma, &mut Rng::with_seed(options.seed));
     if options.collect_only {
         return collect();
+    } else if options.sigma_only {
+        return sigma();
     }
     rules::write(&sandbox.rules(), &mut random)?;
     // Installing fills the cache of rules, which the scans use too.
-    let hook = Hook::install(&sandbox)?;
+    let hook = Hook::install(&sandbox, Some(&sandbox.rules()))?;
 
     // A child's peak memory starts at its parent's, so these go first, while we are small.
     let (bytes, transcripts) = (options.history_mb.get() * 1_000_000, options.transcripts.get());
@@ -105,5 +114,5 @@ fn measure(options: &Options) -> Result<Vec<Figure>> {
 
     let hook = hook.measure(&mut random.fork())?;
     let phases = phases::measure(&sandbox.rules(), &mut random.fork())?;
-    Ok([phases, hook, history, commands, collect].into_iter().flatten().collect())
+    Ok([phases, hook, sigma()?, history, commands, collect].into_iter().flatten().collect())
 }

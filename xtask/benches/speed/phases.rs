@@ -59,7 +59,7 @@ pub(crate) fn measure(folder: &Path, random: &mut Rng) -> Result<Vec<Figure>> {
 }
 
 /// The seconds of the quickest of a few runs, which is the least disturbed, and the work's result.
-fn best<T>(mut work: impl FnMut() -> T) -> (f64, T) {
+pub(crate) fn best<T>(mut work: impl FnMut() -> T) -> (f64, T) {
     let mut run = || {
         let start = Instant::now();
         let result = black_box(work());
@@ -69,7 +69,7 @@ fn best<T>(mut work: impl FnMut() -> T) -> (f64, T) {
     (1..RUNS).map(|_| run()).fold(first, |best, next| if next.0 < best.0 { next } else { best })
 }
 
-fn event(command: &str) -> Event<'_> {
+pub(crate) fn event(command: &str) -> Event<'_> {
     Event {
         event_type: EventType::CommandExec,
         source_agent: "claude-code",

@@ -1,0 +1,23 @@
+// Keys that act anywhere on a page, unless a person is typing.
+
+import { useEffect, useEffectEvent } from "react";
+
+export function useKeys(actions: Record<string, () => void>) {
+  const press = useEffectEvent((event: KeyboardEvent) => {
+    const [target] = event.composedPath();
+    const typing = target instanceof HTMLElement && (target.isContentEditable || target.matches("input, select"));
+    if (typing && event.key === "Escape" && !event.defaultPrevented) {
+      // A search box would empty itself.
+      event.preventDefault();
+      target.blur();
+    }
+    const action = actions[event.key];
+    if (!action || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  });
+  useEffect(() => {
+    addEventListener("keydown", press);
+    return () => removeEventListener("keydown", press);
+  }, []);
+}
