@@ -89,3 +89,10 @@ fn below(expr: &Expr, levels: usize) -> Option<&Expr> {
         _ => expr.children().iter().find_map(|child| below(child, levels - 1)),
     }
 }
+
+/// The functions that are written as methods, as in `text.contains(part)`.
+pub fn methods() -> impl Iterator<Item = &'static str> {
+    use signature::Style::{Either, Method};
+    let all = picket_expr::Function::ALL.iter();
+    all.filter(|it| matches!(signature::signatures(**it).0, Method | Either)).map(|it| it.as_str())
+}

@@ -45,7 +45,7 @@ pub(crate) fn failed(line: usize, cause: &str) -> Error {
     Error::Failed(format!("fixture line {line}: {cause}"))
 }
 
-fn read(line: &[u8], form: Form) -> Result<Option<Event<'static>>, String> {
+pub(crate) fn read(line: &[u8], form: Form) -> Result<Option<Event<'static>>, String> {
     if line.len() > LIMITS.fixture_line_bytes {
         return Err(format!("the line is longer than {} MiB", LIMITS.fixture_line_bytes >> 20));
     } else if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = line {

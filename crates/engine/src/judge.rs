@@ -4,7 +4,7 @@ use picket_event::{Decision, Event, EventType, EventTypes, SourceType};
 use picket_expr::{Facts, Fault, Scratch, Search, Surroundings};
 use picket_rules::EnforceScope;
 use picket_rules::compiled::{CompiledRule, Step};
-use picket_rules::policy::Mode;
+use picket_rules::policy::{Mode, Person};
 use picket_shell::Diagnostic;
 
 use crate::correlation::{self, Present, Tally};
@@ -13,8 +13,8 @@ use crate::sequence::{self, Hit};
 use crate::sigma::{Held, Settlement};
 use crate::skill::Arrivals;
 use crate::{
-    Cause, Consultant, Demand, Gap, History, Match, Obstacle, Outcome, Partition, Rulebook,
-    Unattended, Verdict, WaivedBy, Waiver, denied, signal,
+    Authority, Cause, Consultant, Demand, Gap, History, Match, Obstacle, Outcome, Partition,
+    Rulebook, Unattended, Verdict, WaivedBy, Waiver, denied, signal,
 };
 
 /// What is asked for at once. A patch is one action, with an event for each file.
@@ -28,7 +28,16 @@ pub struct Action<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Subject<'a> {
     pub user: &'a str,
-    pub groups: &'a [&'a str],
+    pub email: &'a str,
+    pub groups: &'a [String],
+}
+
+impl<'a> From<Option<&'a Person>> for Subject<'a> {
+    fn from(person: Option<&'a Person>) -> Self {
+        person
+            .map(|it| Self { user: &it.name, email: &it.email, groups: &it.groups })
+            .unwrap_or_default()
+    }
 }
 
 impl<'a> From<&'a Event<'a>> for Action<'a> {
@@ -90,12 +99,14 @@ impl<'r> Engine<'r> {
         consultant: &mut dyn Consultant,
     ) -> Verdict<'r> {
         let mut verdict = Verdict::default();
+        let subject =
+            if action.subject.user.is_empty() { self.book.subject() } else { action.subject };
         for (place, event) in action.events.iter().enumerate() {
             let session = Partition::of(event).filter(|_| self.reads_denied);
             let denied = session.map(|session| history.denied(session)).unwrap_or_default();
             let surroundings = Surroundings { denied: &denied, own_paths: self.book.own_paths };
             let facts = Facts::new(event).with(surroundings);
-            self.examine(place, &facts, action.subject, history, consultant, &mut verdict);
+            self.examine(place, &facts, subject, history, consultant, &mut verdict);
             if EventTypes::RESULTS.contains(event.event_type)
                 && !(event.command.is_empty() && event.tool_input.text.is_empty())
                 && *self.redacts.get_or_insert_with(|| self.book.redacts())
@@ -156,7 +167,10 @@ impl<'r> Engine<'r> {
         let mut consider = |step: Step<'r>, result: Result<(), Fault>, file: Option<usize>| {
             let rule = step.rule;
             // A CEL rule that does not name its event types has seen the carrier already.
-            if book.mode(rule) == Mode::Disabled || file.is_some() && rule.action().is_none() {
+            if book.mode(rule) == Mode::Disabled
+                || file.is_some() && rule.action().is_none()
+                || !book.reaches(rule.id(), subject, event.source_agent)
+            {
                 return;
             } else if let Err(fault) = result {
                 let (cause, matters) =
@@ -218,6 +232,7 @@ impl<'r> Match<'r> {
             rule,
             mode: book.mode(rule),
             required_mode: book.required_mode(rule.id()),
+            required_by: book.required_by(rule.id()),
             waiver: None,
             event: place,
             is_request: can_be_stopped(facts.event),
@@ -261,18 +276,21 @@ fn obstacle(book: Rulebook<'_>, step: Step<'_>, facts: &Facts<'_>) -> Option<Obs
     }
 }
 
-/// The system's exceptions lift any mode, and the user's only what the user has added.
+/// A policy's exception lifts the modes of those after it, and none of those before it.
 fn except(book: Rulebook<'_>, found: &mut Match<'_>, facts: &Facts<'_>) {
     let id = found.rule.id();
-    let exception = match book.system.and_then(|it| it.policy.exception(id, facts, book.now)) {
-        Some(exception) => {
-            found.required_mode = Mode::Disabled;
-            Some(exception)
+    for (whose, tier) in book.tiers() {
+        let required = book.required_above(whose, id);
+        if required >= found.mode.max(Mode::Ask) {
+            return;
+        } else if let Some(exception) = tier.policy.exception(id, facts, book.now) {
+            if whose != Authority::User {
+                (found.required_mode, found.required_by) = (required, Authority::System);
+            }
+            found.waiver = Some(Waiver { by: WaivedBy::Policy, reason: exception.reason.clone() });
+            return;
         }
-        None if found.required_mode >= found.mode.max(Mode::Ask) => None,
-        None => book.user.policy.exception(id, facts, book.now),
-    };
-    found.waiver = exception.map(|it| Waiver { by: WaivedBy::Policy, reason: it.reason.clone() });
+    }
 }
 
 /// One gap says that the command was not wholly seen: the one that costs most, and then a limit.

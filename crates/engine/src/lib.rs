@@ -32,7 +32,7 @@ pub use picket_sigma::{Capabilities, Capability};
 pub use redaction::{Edit, Erasure, Redacted, Redactor};
 pub use request::{Answer, Consultant, Failure, Request, Ruling, Task, Unattended};
 pub use route::{Relay, Route};
-pub use rulebook::{Rulebook, Tier};
+pub use rulebook::{Authority, Rulebook, Tier};
 pub use verdict::{
     Cause, Demand, Gap, Match, Obstacle, Outcome, Rewrite, Verdict, WaivedBy, Waiver,
 };

@@ -2,19 +2,19 @@
 //!
 //! The system's rules are not one more layer over the user's: whoever writes the user's cache could
 //! then still replace a built-in rule that the system enforces. They are a set of their own, and each
-//! id is taken from one set only.
+//! id is taken from one set only. The same holds for a fleet's.
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use picket_event::{EventType, EventTypes, Field, Severity, SourceType};
+use picket_event::{EventType, EventTypes, Field, Severity, SourceType, words};
 use picket_expr::{Facts, Fault, Scratch, Search};
 use picket_rules::compiled::{CompiledRule, RuleSet, Step};
 use picket_rules::policy::{Mode, OnError, Policy, Scanner};
 use picket_sigma::ActionKind;
 use picket_sigma::Capabilities;
 
-use crate::{Demand, Outcome, signal};
+use crate::{Demand, Outcome, Subject, signal};
 
 /// Everything that a verdict depends on, besides the action and the history.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +22,8 @@ pub struct Rulebook<'r> {
     pub user: Tier<'r>,
     /// It holds the rules to which its policy gives a mode other than `disabled`.
     pub system: Option<Tier<'r>>,
+    /// Likewise, unless the system holds them.
+    pub fleet: Option<Tier<'r>>,
     /// What rules read as `own_paths`.
     pub own_paths: &'r [String],
     /// Seconds since 1970, for exceptions that expire.
@@ -37,6 +39,15 @@ pub struct Tier<'r> {
     pub policy: &'r Policy,
 }
 
+words! {
+    /// Whose a tier is, with the one that has the first say first.
+    pub enum Authority {
+        System = "the system policy",
+        Fleet = "the fleet's policy",
+        User = "the policy",
+    }
+}
+
 /// The rules as their files have them, whatever they require.
 impl<'r> From<&'r RuleSet<'r>> for Rulebook<'r> {
     fn from(rules: &'r RuleSet<'r>) -> Self {
@@ -44,6 +55,7 @@ impl<'r> From<&'r RuleSet<'r>> for Rulebook<'r> {
         Self {
             user: Tier { rules, policy: &SILENT },
             system: None,
+            fleet: None,
             own_paths: &[],
             now: 0,
             capabilities: Capabilities::ALL,
@@ -60,10 +72,10 @@ impl<'r> Rulebook<'r> {
     /// The rules that their files enable and that are not skipped, the system's first. A policy may
     /// still disable them.
     pub fn rules(self) -> impl Iterator<Item = CompiledRule<'r>> {
-        self.tiers().flat_map(move |(is_system, tier)| {
+        self.tiers().flat_map(move |(whose, tier)| {
             tier.rules
                 .rules()
-                .filter(move |rule| self.is_held(rule.id()) == is_system && !self.skips(*rule))
+                .filter(move |rule| self.holder(rule.id()) == whose && !self.skips(*rule))
         })
     }
 
@@ -78,12 +90,34 @@ impl<'r> Rulebook<'r> {
 
     /// The mode below which nothing of the user's can take the rule.
     pub fn required_mode(self, id: &str) -> Mode {
-        self.system.and_then(|system| system.policy.mode(id)).unwrap_or(Mode::Disabled)
+        self.required_above(Authority::User, id)
+    }
+
+    /// Who sets the [required mode](Self::required_mode).
+    pub fn required_by(self, id: &str) -> Authority {
+        let is_systems = self.required_above(Authority::Fleet, id) == self.required_mode(id);
+        if is_systems { Authority::System } else { Authority::Fleet }
+    }
+
+    /// Who acts, as the first policy that says so has it.
+    pub(crate) fn subject(self) -> Subject<'r> {
+        self.tiers().find_map(|(_, tier)| tier.policy.subject.as_ref()).into()
+    }
+
+    /// Whether the policy that holds the rule has it run for this subject and agent.
+    pub(crate) fn reaches(self, id: &str, subject: Subject<'_>, agent: &str) -> bool {
+        self.tier_of(id).policy.reaches(id, subject.groups, agent)
+    }
+
+    /// The strictest mode that those who come before `authority` give the rule.
+    pub(crate) fn required_above(self, authority: Authority, id: &str) -> Mode {
+        let above = self.tiers().filter(|(whose, _)| *whose < authority);
+        above.filter_map(|(_, tier)| tier.policy.mode(id)).max().unwrap_or(Mode::Disabled)
     }
 
     /// The hosts that this rule's script may call. The user's policy adds none for the system's rules.
     pub fn script_hosts(self, id: &str) -> Vec<String> {
-        let tiers = self.tiers().filter(|(is_system, _)| *is_system || !self.is_held(id));
+        let tiers = self.tiers().filter(|(whose, _)| *whose <= self.holder(id));
         tiers.flat_map(|(_, tier)| tier.policy.script_hosts.iter().cloned()).collect()
     }
 
@@ -110,7 +144,8 @@ impl<'r> Rulebook<'r> {
             OnError::Ask => Outcome::Ask,
             OnError::Closed => Outcome::Block,
         };
-        let required = self.system.map(outcome).unwrap_or_default();
+        let required = self.system.into_iter().chain(self.fleet).map(outcome).max();
+        let required = required.unwrap_or_default();
         Demand { wanted: outcome(self.user).max(required), required }
     }
 
@@ -129,7 +164,7 @@ impl<'r> Rulebook<'r> {
 
     /// The models that this rule's scans ask. The user's policy has no say for the system's rules.
     pub fn scanner(self, id: &str) -> Scanner {
-        let tiers = self.tiers().filter(|(is_system, _)| *is_system || !self.is_held(id));
+        let tiers = self.tiers().filter(|(whose, _)| *whose <= self.holder(id));
         tiers.filter_map(|(_, tier)| tier.policy.scanner.clone()).last().unwrap_or_default()
     }
 
@@ -171,9 +206,9 @@ impl<'r> Rulebook<'r> {
         scratch: &mut Scratch,
         mut report: impl FnMut(Step<'r>, Result<(), Fault>),
     ) {
-        for (is_system, tier) in self.tiers() {
+        for (whose, tier) in self.tiers() {
             tier.rules.evaluate(facts, search, scratch, |step, result| {
-                if self.is_held(step.rule.id()) == is_system {
+                if self.holder(step.rule.id()) == whose {
                     report(step, result);
                 }
             });
@@ -182,15 +217,15 @@ impl<'r> Rulebook<'r> {
 
     /// Whether a rule that may stop an action has such a step.
     pub(crate) fn relies_on(self, is_such: impl Fn(Step<'_>) -> bool) -> bool {
-        self.tiers().any(|(is_system, tier)| {
+        self.tiers().any(|(whose, tier)| {
             let mut rules = tier.rules.steps().filter(|step| is_such(*step)).map(|step| step.rule);
-            rules.any(|rule| self.is_held(rule.id()) == is_system && self.stops(rule))
+            rules.any(|rule| self.holder(rule.id()) == whose && self.stops(rule))
         })
     }
 
     /// As [`RuleSet::order`], with the system's rules first.
     pub(crate) fn order(self, rule: CompiledRule<'_>) -> impl Ord + use<> {
-        (!self.is_held(rule.id()), self.tier_of(rule.id()).rules.order(rule))
+        (self.holder(rule.id()), self.tier_of(rule.id()).rules.order(rule))
     }
 
     /// As [`RuleSet::sequences`].
@@ -198,21 +233,29 @@ impl<'r> Rulebook<'r> {
         self.tiers().filter_map(|(_, tier)| tier.rules.sequences()).reduce(u64::wrapping_add)
     }
 
-    /// Each with whether it is the system's.
-    fn tiers(self) -> impl Iterator<Item = (bool, Tier<'r>)> {
-        self.system.map(|system| (true, system)).into_iter().chain([(false, self.user)])
+    pub(crate) fn tiers(self) -> impl Iterator<Item = (Authority, Tier<'r>)> {
+        let tiers = [self.system, self.fleet, Some(self.user)];
+        Authority::ALL.iter().zip(tiers).filter_map(|(whose, tier)| Some((*whose, tier?)))
     }
 
     fn tier_of(self, id: &str) -> Tier<'r> {
-        self.system.filter(|_| self.is_held(id)).unwrap_or(self.user)
+        self.holding(id).1
     }
 
     fn skips(self, rule: CompiledRule<'_>) -> bool {
         self.capabilities.lacks(rule.requires()).is_some()
     }
 
-    fn is_held(self, id: &str) -> bool {
-        self.required_mode(id) > Mode::Disabled
-            && self.system.is_some_and(|system| system.rules.get(id).is_some())
+    fn holder(self, id: &str) -> Authority {
+        self.holding(id).0
+    }
+
+    fn holding(self, id: &str) -> (Authority, Tier<'r>) {
+        let holds = |(whose, tier): &(Authority, Tier<'_>)| {
+            *whose != Authority::User
+                && tier.policy.mode(id) > Some(Mode::Disabled)
+                && tier.rules.get(id).is_some()
+        };
+        self.tiers().find(holds).unwrap_or((Authority::User, self.user))
     }
 }

@@ -56,6 +56,7 @@ pub struct Match<'r> {
     pub mode: Mode,
     /// The mode that is left if it is waived.
     pub required_mode: Mode,
+    pub required_by: crate::Authority,
     pub waiver: Option<Waiver>,
     /// The place in the action of the event that matched, or that completed the sequence.
     pub event: usize,
@@ -240,7 +241,9 @@ impl Match<'_> {
         let is_required =
             self.outcome() >= Outcome::Ask && self.outcome() == self.required_outcome();
         match (&self.waiver, self.obstacle) {
-            _ if is_required => format!("the system policy sets the mode {}", self.required_mode),
+            _ if is_required => {
+                format!("{} sets the mode {}", self.required_by, self.required_mode)
+            }
             (Some(Waiver { by: WaivedBy::Pause, .. }), _) => "Picket is paused".into(),
             (Some(Waiver { by: WaivedBy::Allow, reason }), _) => noted("it was allowed", reason),
             (Some(Waiver { reason, .. }), _) => noted("the policy has an exception", reason),

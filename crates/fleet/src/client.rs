@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 use std::env;
+use std::error::Error;
 use std::io::{Read, Write};
+use std::net::IpAddr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,8 +15,12 @@ use jiff::Timestamp;
 use picket_event::text::printable;
 use picket_host::records::{Auth, Protocol, Receiver};
 use picket_records::mask;
+use rustls::ServerConfig;
 use rustls::crypto::CryptoProvider;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use ureq::config::ConfigBuilder;
+use ureq::http::uri::Authority;
 use ureq::http::{Response, StatusCode, Uri, header};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
@@ -64,6 +71,28 @@ pub fn configured(is_loopback: bool) -> ConfigBuilder<AgentScope> {
         .max_redirects(0)
         .http_status_as_error(false)
         .user_agent(USER_AGENT)
+}
+
+/// Whether a host, with or without a port, is this machine.
+pub fn is_loopback(host: &str) -> bool {
+    let is_own = |name: &str| {
+        name.eq_ignore_ascii_case("localhost")
+            || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|it| it.is_loopback())
+    };
+    !host.contains('@') && host.parse::<Authority>().is_ok_and(|it| is_own(it.host()))
+}
+
+/// The same for a URL.
+pub fn is_local(url: &str) -> bool {
+    url.split('/').nth(2).is_some_and(is_loopback)
+}
+
+/// How Picket serves TLS, given two PEM files.
+pub fn serving(chain: &Path, key: &Path) -> Result<ServerConfig, Box<dyn Error + Send + Sync>> {
+    let chain = CertificateDer::pem_file_iter(chain)?.collect::<Result<_, _>>()?;
+    let builder = ServerConfig::builder_with_provider(cryptography())
+        .with_safe_default_protocol_versions()?;
+    Ok(builder.with_no_client_auth().with_single_cert(chain, PrivateKeyDer::from_pem_file(key)?)?)
 }
 
 /// The one that all of Picket's TLS uses.

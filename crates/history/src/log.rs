@@ -88,7 +88,7 @@ impl Log {
 
     /// Adds entries that are all of one moment. Those about a [probe] are left out.
     pub fn append(&self, time: &str, mut entries: Vec<Entry>) -> Result<(), FileError> {
-        entries.retain(|it| !probe::is_probe(&it.occasion.session_id, &it.observed.command));
+        entries.retain(|it| !it.is_of_probe());
         if entries.is_empty() {
             return Ok(());
         }
@@ -209,6 +209,10 @@ impl Observed {
 }
 
 impl Entry {
+    pub fn is_of_probe(&self) -> bool {
+        probe::is_probe(&self.occasion.session_id, &self.observed.command)
+    }
+
     /// As much of the event as has been kept.
     pub fn event(&self) -> Event<'_> {
         let Observed {

@@ -6,7 +6,8 @@
 //! rename, so a reader never sees half of one. Beside it is what was [last good](LastGood).
 //!
 //! The system's cache lies beside the system's policy, where no user can write, and only a command
-//! fills it. While it is stale, each hook compiles for itself.
+//! fills it. While it is stale, each hook compiles for itself. So it is with a fleet's, which each
+//! sync fills.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -17,6 +18,7 @@ use std::{mem, thread};
 
 use memmap2::Mmap;
 use picket_catalog::BUILD;
+use picket_engine::Authority;
 use picket_event::LIMITS;
 use picket_expr::{Dfas, ExprKind};
 use picket_rules::compiled::{self, Image, frame};
@@ -27,6 +29,7 @@ use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::last_good::LastGood;
+use crate::places::is_there;
 use crate::rules::Bytes;
 use crate::stamp::Stamp;
 use crate::{Inputs, Places, Reading, RuleOptions, Trouble, paths};
@@ -41,7 +44,7 @@ pub struct Cache {
     inputs: Inputs,
     /// The folder that has `cache` in it. Without a home there is none, and every run compiles.
     base: Option<PathBuf>,
-    is_system: bool,
+    authority: Authority,
 }
 
 /// What an image was made from.
@@ -71,13 +74,24 @@ impl Cache {
     pub fn of_user(options: &RuleOptions, places: &Places) -> Option<Self> {
         let (inputs, base) = (Inputs::of_user(&options.absolute(), places), &places.picket_home);
         let is_needed = inputs.policy.is_some() || !inputs.dirs.is_empty();
-        is_needed.then(|| Self { inputs, base: base.clone(), is_system: false })
+        is_needed.then(|| Self { inputs, base: base.clone(), authority: Authority::User })
     }
 
     /// There is none if there is no system policy.
     pub fn of_system(places: &Places) -> Option<Self> {
-        let inputs = Inputs::of_system(places)?;
-        Some(Self { inputs, base: places.system_folder.clone(), is_system: true })
+        let inputs = Inputs::of_policy(places.system_policy()?);
+        Some(Self { inputs, base: places.system_folder.clone(), authority: Authority::System })
+    }
+
+    /// There is none until a bundle has been put in force.
+    pub fn of_fleet(places: &Places) -> Option<Self> {
+        let inputs = Inputs::of_policy(places.fleet_policy().filter(|path| is_there(path))?);
+        Some(Self { inputs, base: places.fleet_folder(), authority: Authority::Fleet })
+    }
+
+    /// Whether a hook would find it whole and up to date.
+    pub fn is_current(&self) -> bool {
+        self.map().is_some_and(|map| open(&map).is_some_and(|(manifest, _)| manifest.is_current()))
     }
 
     /// The policy and the rules as they are now. If they have to be compiled, `publishes` says whether
@@ -149,7 +163,7 @@ impl Cache {
         let mut problems = listing.problems.clone();
         let (Loading { rules, standings }, after) =
             before.load(policy_source.as_deref(), &listing, &mut problems);
-        if self.is_system {
+        if self.authority != Authority::User {
             hold(&mut policy, &rules);
         }
         let roots: Vec<_> =
@@ -241,7 +255,7 @@ impl Cache {
     /// Lets every user read what is the system's. Elsewhere than on Unix, its folder decides that.
     #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
     fn share(&self, path: &Path, mode: u32) -> io::Result<()> {
-        if self.is_system {
+        if self.authority == Authority::System {
             #[cfg(unix)]
             fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))?;
         }
@@ -266,7 +280,7 @@ impl Cache {
 
 impl Manifest<'_> {
     /// Takes its errors out.
-    pub(crate) fn troubles(&mut self, is_system: bool) -> Vec<Trouble> {
+    pub(crate) fn troubles(&mut self, authority: Authority) -> Vec<Trouble> {
         let stand_in = if self.has_own_policy {
             "the last good policy stays in force"
         } else {
@@ -279,7 +293,7 @@ impl Manifest<'_> {
         ];
         let kinds = kinds.into_iter().filter(|(_, errors, _)| !errors.is_empty());
         let trouble =
-            |(code, errors, remedy)| Trouble { code, errors: mem::take(errors), remedy, is_system };
+            |(code, errors, remedy)| Trouble { code, errors: mem::take(errors), remedy, authority };
         kinds.map(trouble).collect()
     }
 
@@ -293,7 +307,7 @@ fn open(bytes: &[u8]) -> Option<(Manifest<'_>, Image<'_>)> {
     Some((postcard::from_bytes(manifest).ok()?, Image::open(image)?))
 }
 
-/// Gives each of the system's own rules, and of its packs', a mode in its policy, which is how the
+/// Gives each of the system's or a fleet's own rules, and of its packs', a mode in its policy, which is how the
 /// engine knows them.
 fn hold(policy: &mut Policy, rules: &[Rule]) {
     for rule in rules {

@@ -40,8 +40,9 @@ impl Inputs {
         Self { policy, dirs: options.dirs.clone(), home: places.home.clone() }
     }
 
-    pub(crate) fn of_system(places: &Places) -> Option<Self> {
-        Some(Self { policy: Some(places.system_policy()?), dirs: Vec::new(), home: None })
+    /// The system's, or a fleet's.
+    pub(crate) fn of_policy(policy: PathBuf) -> Self {
+        Self { policy: Some(policy), dirs: Vec::new(), home: None }
     }
 
     /// If the policy cannot be used, `last_good` takes its place, or else the starting policy.

@@ -44,6 +44,11 @@ pub struct Pins {
 }
 
 impl Places {
+    /// The folder, in Picket's, of what an enrolled machine has from its server and for it.
+    pub const FLEET: &str = "fleet";
+    /// The file in it that makes a machine enrolled.
+    pub const ENROLMENT: &str = "enrolment.json";
+
     pub fn here() -> Self {
         let picket_home = paths::picket_home().and_then(|folder| path::absolute(folder).ok());
         Self { home: paths::home(), picket_home, system_folder: Some(SYSTEM_FOLDER.into()) }
@@ -76,6 +81,15 @@ impl Places {
 
     pub fn system_policy(&self) -> Option<PathBuf> {
         Some(self.system_folder.as_ref()?.join(POLICY)).filter(|path| is_there(path))
+    }
+
+    pub fn fleet_folder(&self) -> Option<PathBuf> {
+        self.picket_home.as_ref().map(|folder| folder.join(Self::FLEET))
+    }
+
+    /// Where the policy of the fleet's bundle is. It need not exist.
+    pub fn fleet_policy(&self) -> Option<PathBuf> {
+        self.fleet_folder().map(|folder| folder.join(POLICY))
     }
 
     /// The paths that self-protection guards: Picket's folders and executables, and `more`.
@@ -167,7 +181,7 @@ fn resolved(path: &Path) -> String {
 }
 
 /// A file that cannot be reached, or a link to nothing, is there to be reported.
-fn is_there(path: &Path) -> bool {
+pub(crate) fn is_there(path: &Path) -> bool {
     let is_absent = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory);
     !fs::symlink_metadata(path).is_err_and(|error| is_absent(error.kind()))
 }

@@ -6,7 +6,7 @@ use std::path::{self, PathBuf};
 
 use jiff::Timestamp;
 use memmap2::Mmap;
-use picket_engine::{Capabilities, Rulebook, Tier};
+use picket_engine::{Authority, Capabilities, Rulebook, Tier};
 use picket_rules::compiled::{Image, RuleSet};
 use picket_rules::policy::{Pack, Policy};
 
@@ -14,7 +14,7 @@ use crate::cache::Manifest;
 use crate::paths::{self, Unset};
 use crate::{Cache, Places};
 
-/// Which of the user's rules to run. They have no say in the system's.
+/// Which of the user's rules to run. They have no say in the system's or the fleet's.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RuleOptions {
     pub dirs: Vec<PathBuf>,
@@ -31,6 +31,7 @@ pub struct RuleOptions {
 pub struct Storage {
     user: Bytes,
     system: Bytes,
+    fleet: Bytes,
 }
 
 #[derive(Debug, Default)]
@@ -44,11 +45,12 @@ pub(crate) struct Bytes {
 pub struct Loaded<'s> {
     user: (RuleSet<'s>, Policy),
     system: Option<(RuleSet<'s>, Policy)>,
-    /// The policy's file and the rule folders: the user's, and then the system's.
+    fleet: Option<(RuleSet<'s>, Policy)>,
+    /// The policy's file and the rule folders: the user's, the system's and the fleet's.
     pub paths: Vec<PathBuf>,
     /// What rules read as `own_paths`.
     pub own_paths: Vec<String>,
-    /// Those that a flag or either policy has chosen.
+    /// Those that a flag or any policy has chosen.
     pub packs: Vec<Pack>,
     pub troubles: Vec<Trouble>,
     cache: Option<Cache>,
@@ -62,7 +64,7 @@ pub struct Trouble {
     /// A line each, and at least one.
     pub errors: Vec<String>,
     pub remedy: &'static str,
-    pub is_system: bool,
+    pub authority: Authority,
 }
 
 impl RuleOptions {
@@ -86,7 +88,7 @@ impl RuleOptions {
         let (manifest, image) =
             cache.as_ref().and_then(|it| it.load(&storage.user, publishes)).unzip();
         let mut manifest = manifest.unwrap_or_default();
-        let (troubles, is_complete) = (manifest.troubles(false), !manifest.lacks_dfas);
+        let (troubles, is_complete) = (manifest.troubles(Authority::User), !manifest.lacks_dfas);
         let paths = manifest.roots.iter().map(PathBuf::from).collect();
         let mut loaded = self.join(image, manifest.policy, paths, places, storage);
         loaded.troubles.extend(troubles);
@@ -103,20 +105,24 @@ impl RuleOptions {
         storage: &'s Storage,
     ) -> Loaded<'s> {
         let mut troubles = Vec::new();
-        let system = Cache::of_system(places).and_then(|cache| cache.load(&storage.system, false));
-        let system = system.map(|(mut manifest, image): (Manifest<'_>, _)| {
-            troubles = manifest.troubles(true);
+        let mut held = |cache: Option<Cache>, bytes, authority| {
+            let (mut manifest, image): (Manifest<'_>, _) = cache?.load(bytes, false)?;
+            troubles.extend(manifest.troubles(authority));
             paths.extend(manifest.roots.iter().map(PathBuf::from));
-            (layers(picket_catalog::image(), &manifest.policy.packs, Some(image)), manifest.policy)
-        });
+            let rules = layers(picket_catalog::image(), &manifest.policy.packs, Some(image));
+            Some((rules, manifest.policy))
+        };
+        let system = held(Cache::of_system(places), &storage.system, Authority::System);
+        let fleet = held(Cache::of_fleet(places), &storage.fleet, Authority::Fleet);
         let of_user = [&self.packs[..], &policy.packs].concat();
-        let of_system = system.as_ref().map_or(&[][..], |(_, policy)| &policy.packs);
+        let of_others = || system.iter().chain(&fleet).flat_map(|(_, policy)| &policy.packs);
         let mut packs = Pack::ALL.to_vec();
-        packs.retain(|pack| of_user.contains(pack) || of_system.contains(pack));
+        packs.retain(|pack| of_user.contains(pack) || of_others().any(|it| it == pack));
         let builtin = (!self.without_builtin).then(picket_catalog::image).flatten();
         Loaded {
             user: (layers(builtin, &of_user, image), policy),
             system,
+            fleet,
             own_paths: places.own_paths(&paths),
             paths,
             packs,
@@ -169,6 +175,7 @@ impl Loaded<'_> {
         Rulebook {
             user: Tier { rules: &self.user.0, policy: &self.user.1 },
             system: self.system.as_ref().map(|(rules, policy)| Tier { rules, policy }),
+            fleet: self.fleet.as_ref().map(|(rules, policy)| Tier { rules, policy }),
             own_paths: &self.own_paths,
             now: Timestamp::now().as_second(),
             capabilities: Capabilities::HOOKS,
@@ -191,9 +198,9 @@ impl Trouble {
     /// The code for Sigma documents that have failed, or that may not mean what they say.
     pub(crate) const OF_DOCUMENTS: &str = "bad_sigma";
 
-    /// Whether a command works on, with a warning: it is the system's, or a document failed alone.
+    /// Whether a command works on, with a warning: it is not the user's, or a document failed alone.
     pub fn is_bearable(&self) -> bool {
-        self.is_system || self.code == Self::OF_DOCUMENTS
+        self.authority != Authority::User || self.code == Self::OF_DOCUMENTS
     }
 }
 

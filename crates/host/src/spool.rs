@@ -1,37 +1,27 @@
 //! Records that wait on disk for another machine; start at [`Spool`].
 //!
-//! Any process adds to the spool, and whichever holds its lock sends. The sender takes a whole file
-//! by renaming it, and keeps its position in the file's name. Each step is then one rename, and
-//! there is no second file that could disagree with it after a crash.
+//! It is a [`Queue`], with the status of its receiver and the process that sends in the background.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::ops::Deref;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use jiff::Timestamp;
-use picket_records::{FileError, RecordFile, Rotation};
+use picket_records::FileError;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::records::{Receiver, RecordOptions, SinkFlags};
-use crate::{Places, paths};
+use crate::{Places, Queue, paths};
 
 /// The layout's version is in the path, so one release never misreads another's files.
 const FOLDER: &str = "spool/v1";
-const WAITING: &str = "waiting.ndjson";
-/// Followed by the number of bytes that have been settled.
-const SENDING: &str = "sending-from-";
-const REFUSED: &str = "refused.ndjson";
 const STATUS: &str = "status.json";
-/// Held while records are being sent.
-const SENDER_LOCK: &str = "sender.lock";
 /// Held for as long as the process that a hook has started lives.
 const BACKGROUND_LOCK: &str = "background.lock";
-const FILE_BYTES: u64 = 16 << 20;
-/// With this many full files, which make 1 GiB, a spool takes no more.
-const MOST_FILES: usize = 64;
 /// One failure that the next attempt mends is not worth a person's attention.
 const FAILURES_TO_TELL: u32 = 2;
 /// No wait is longer, whatever a receiver asks for and wherever the clock is moved.
@@ -54,7 +44,7 @@ pub enum SpoolError {
 #[derive(Clone, Debug)]
 pub struct Spool {
     picket_home: PathBuf,
-    folder: PathBuf,
+    queue: Queue,
     receiver: Receiver,
 }
 
@@ -83,36 +73,6 @@ impl Status {
     }
 }
 
-/// The file that is being sent.
-#[derive(Debug)]
-pub struct Sending {
-    path: PathBuf,
-    offset: u64,
-}
-
-impl Sending {
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Where the first line that is still to be sent starts.
-    pub fn offset(&self) -> u64 {
-        self.offset
-    }
-
-    pub fn advance(&mut self, bytes: u64) -> io::Result<()> {
-        let offset = self.offset + bytes;
-        let path = self.path.with_file_name(format!("{SENDING}{offset}"));
-        fs::rename(&self.path, &path)?;
-        *self = Self { path, offset };
-        Ok(())
-    }
-
-    pub fn remove(self) -> io::Result<()> {
-        fs::remove_file(self.path)
-    }
-}
-
 /// What is wrong with the delivery of a hook that has these options, as sentences for a person.
 pub fn troubles(options: &RecordOptions, places: &Places) -> Vec<String> {
     if let Err(error) = options.sinks.check(options.file.is_some()) {
@@ -125,60 +85,37 @@ pub fn troubles(options: &RecordOptions, places: &Places) -> Vec<String> {
     options.sinks.receivers().into_iter().flatten().flat_map(of).collect()
 }
 
+impl Deref for Spool {
+    type Target = Queue;
+
+    fn deref(&self) -> &Queue {
+        &self.queue
+    }
+}
+
 impl Spool {
     /// Nothing is created until it is needed.
     pub fn of(receiver: &Receiver, places: &Places) -> Result<Self, SpoolError> {
         let picket_home = places.picket_home.clone().ok_or(SpoolError::NoHome)?;
         let name = format!("{}-{:032x}", receiver.protocol, xxh3_128(receiver.url.as_bytes()));
-        let folder = picket_home.join(FOLDER).join(name);
-        Ok(Self { picket_home, folder, receiver: receiver.clone() })
+        let queue = Queue::new(picket_home.join(FOLDER).join(name));
+        Ok(Self { picket_home, queue, receiver: receiver.clone() })
     }
 
     pub fn receiver(&self) -> &Receiver {
         &self.receiver
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    /// Where records go that the receiver will never take.
-    pub fn refused_file(&self) -> PathBuf {
-        self.folder.join(REFUSED)
-    }
-
-    pub fn create(&self) -> Result<(), SpoolError> {
-        paths::create_private_folder(&self.folder).map_err(|cause| self.failed(cause))
-    }
-
-    /// Adds whole lines.
-    pub fn add(&self, lines: &[u8]) -> Result<(), SpoolError> {
-        if self.is_full() {
-            return Err(SpoolError::Full(self.folder.clone()));
-        }
-        let rotation = Rotation { bytes: FILE_BYTES, kept: None };
-        Ok(RecordFile::append(&self.folder.join(WAITING))?.rotating(Some(rotation)).write(lines)?)
-    }
-
-    pub fn is_full(&self) -> bool {
-        Rotation::older(&self.folder.join(WAITING)).is_ok_and(|files| files.len() >= MOST_FILES)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        let holds_records = |name: String| name.starts_with(WAITING) || name.starts_with(SENDING);
-        !self.names().is_ok_and(|mut names| names.any(holds_records))
-    }
-
     /// A status that is absent or damaged has nothing to report.
     pub fn status(&self) -> Status {
-        let text = fs::read(self.folder.join(STATUS)).unwrap_or_default();
+        let text = fs::read(self.folder().join(STATUS)).unwrap_or_default();
         serde_json::from_slice(&text).unwrap_or_default()
     }
 
     pub fn set_status(&self, status: &Status) -> io::Result<()> {
-        let mut temporary = NamedTempFile::new_in(&self.folder)?;
+        let mut temporary = NamedTempFile::new_in(self.folder())?;
         temporary.write_all(&serde_json::to_vec(status)?)?;
-        temporary.persist(self.folder.join(STATUS))?;
+        temporary.persist(self.folder().join(STATUS))?;
         Ok(())
     }
 
@@ -194,7 +131,7 @@ impl Spool {
 
     /// The sentence for records that still wait.
     pub fn undelivered(&self, cause: &str) -> String {
-        let (origin, folder) = (self.receiver.origin(), self.folder.display());
+        let (origin, folder) = (self.receiver.origin(), self.folder().display());
         format!("records are not reaching {origin}: {cause}; they wait in `{folder}`")
     }
 
@@ -204,43 +141,14 @@ impl Spool {
         format!("{origin} refused records: {cause}; they are set aside in `{}`", file.display())
     }
 
-    /// Waits for the sender's lock, which is held until the file is dropped.
-    pub fn lock_for_sending(&self) -> io::Result<File> {
-        let file = File::create(self.folder.join(SENDER_LOCK))?;
-        file.lock()?;
-        Ok(file)
-    }
-
     /// The lock of the one background process, unless there is one already.
     pub fn lock_for_background(&self) -> io::Result<Option<File>> {
-        let file = File::create(self.folder.join(BACKGROUND_LOCK))?;
+        let file = File::create(self.folder().join(BACKGROUND_LOCK))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(cause),
         }
-    }
-
-    /// Closes the file that is being added to, so that [`next`](Self::next) finds it.
-    pub fn seal(&self) -> Result<(), SpoolError> {
-        let path = self.folder.join(WAITING);
-        if path.exists() { Ok(RecordFile::append(&path)?.rotate()?) } else { Ok(()) }
-    }
-
-    /// The file that an earlier sender left, or else the oldest that is closed.
-    pub fn next(&self) -> io::Result<Option<Sending>> {
-        let at =
-            |offset: u64| Sending { path: self.folder.join(format!("{SENDING}{offset}")), offset };
-        let left = self.names()?.find_map(|name| name.strip_prefix(SENDING)?.parse().ok());
-        if let Some(offset) = left {
-            return Ok(Some(at(offset)));
-        }
-        let Some(oldest) = Rotation::older(&self.folder.join(WAITING))?.into_iter().next() else {
-            return Ok(None);
-        };
-        let sending = at(0);
-        fs::rename(oldest, &sending.path)?;
-        Ok(Some(sending))
     }
 
     /// Starts `picket` on what waits, unless one is at work or an attempt is not due yet.
@@ -260,13 +168,5 @@ impl Spool {
             ErrorKind::NotFound => io::Error::other(format!("`{}` is missing", picket.display())),
             _ => cause,
         })
-    }
-
-    fn names(&self) -> io::Result<impl Iterator<Item = String>> {
-        Ok(fs::read_dir(&self.folder)?.flatten().filter_map(|it| it.file_name().into_string().ok()))
-    }
-
-    fn failed(&self, cause: io::Error) -> SpoolError {
-        SpoolError::Io { folder: self.folder.clone(), cause }
     }
 }

@@ -23,6 +23,7 @@ impl Watch {
         // A policy that is not there yet comes into force when it appears.
         let mut paths = loaded.paths.clone();
         paths.extend(places.usual_policy().into_iter().chain(places.system_folder.clone()));
+        paths.extend(places.fleet_policy());
         paths.extend(listing.folders);
         paths.extend(listing.files.into_iter().map(|file| file.path));
         paths.extend(listing.definitions.into_iter().flatten());

@@ -6,12 +6,12 @@ use std::sync::Mutex;
 
 use picket_agents::Unreadable;
 use picket_engine::{
-    Action, Answer, Consultant, Engine, Failure, Match, Memory, Outcome, Request, Rulebook,
-    Subject, Verdict,
+    Action, Answer, Consultant, Engine, Failure, Match, Memory, Outcome, Request, Rulebook, Verdict,
 };
 use picket_event::{Event, EventType, EventTypes, SourceType};
 use picket_expr::Search;
 use picket_history::{Entry, GrantFile, Log, Observed};
+use picket_host::outbox::Outbox;
 use picket_host::records::{self, RecordOptions};
 use picket_host::scripts::{Judge, Lasting, Setting};
 use picket_host::{Flags, RuleOptions, waive};
@@ -35,6 +35,7 @@ pub struct Ledger {
     pub encoder: Encoder,
     options: RecordOptions,
     pub(crate) picket_home: PathBuf,
+    pub outbox: Outbox,
     source: SourceType,
     /// The flags by which `picket why` finds the rules.
     arguments: Vec<String>,
@@ -88,6 +89,7 @@ impl Ledger {
             encoder: options.encoder(),
             options: options.clone(),
             picket_home: picket_home.into(),
+            outbox: Outbox::in_folder(picket_home),
             source,
             arguments: Flags { rules: rules.absolute(), ..Flags::default() }.arguments(),
             sequences: Mutex::default(),
@@ -107,7 +109,12 @@ impl<'r> Guard<'r> {
     ) -> Self {
         // Apart from the hooks' logs, or an agent with both would have each call twice.
         let hooks = ledger.picket_home.join("sessions");
-        let lasting = Lasting { own: hooks.join(ledger.source.as_str()), hooks, always_logs: true };
+        let lasting = Lasting {
+            own: hooks.join(ledger.source.as_str()),
+            hooks,
+            always_logs: true,
+            outbox: Some(ledger.outbox.clone()),
+        };
         let setting = Setting {
             lasting: Some(lasting),
             hosts: None,
@@ -202,9 +209,7 @@ impl<'r> Guard<'r> {
         events: &[Event<'_>],
         flaw: Option<Unreadable>,
     ) -> Verdict<'r> {
-        let groups = origin.user.iter().flat_map(|user| &user.groups).map(String::as_str);
-        let (groups, user): (Vec<_>, _) = (groups.collect(), origin.user.as_ref());
-        let subject = Subject { user: user.map_or("", |user| &user.name), groups: &groups };
+        let subject = origin.user.as_deref().into();
         let (action, mut history) = (Action { events, subject }, &self.ledger.sequences);
         let (book, ledger, mut failure) = (self.book, self.ledger, None);
         let verdict = self.judge.enforce(action, &mut history, |verdict| {
@@ -223,9 +228,9 @@ impl<'r> Guard<'r> {
     }
 
     /// What the rules without a script or a scan make of an event. It leaves no trace.
-    pub(crate) fn preview(&mut self, event: &Event<'_>) -> Verdict<'r> {
-        let mut verdict =
-            self.previews.judge_with(event.into(), &mut Memory::default(), &mut Lenient);
+    pub(crate) fn preview(&mut self, origin: &Origin, event: &Event<'_>) -> Verdict<'r> {
+        let action = Action { subject: origin.user.as_deref().into(), ..event.into() };
+        let mut verdict = self.previews.judge_with(action, &mut Memory::default(), &mut Lenient);
         verdict.unverified = picket_engine::Demand::default();
         self.waive(&mut verdict, std::slice::from_ref(event));
         verdict
@@ -279,6 +284,10 @@ impl<'r> Guard<'r> {
                 ..Entry::default()
             };
             entries.push(records::entry(found, event, fate(found), common));
+        }
+        let user = events[0].attributes.get("actor_id").map_or("", |name| name);
+        if let Err(error) = self.ledger.outbox.add_findings(events[0].source_type, user, &entries) {
+            self.warn("bad_sink", &error.to_string());
         }
         self.log(entries);
         let Some(stop) = stop else { return Ok(()) };

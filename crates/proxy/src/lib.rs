@@ -18,6 +18,6 @@ pub mod sse;
 pub use answer::Answer;
 pub use api::{Api, Endpoint, Provider};
 pub use guard::{Guard, Ledger, Stop, Witness};
-pub use origin::{Origin, User};
+pub use origin::Origin;
 pub use prompt::{Passed, Prompt};
 pub use recent::Recent;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use picket_agents::Agent;
 use picket_event::{Confidence, Event, Evidence, SourceType, Text};
 use picket_records::timestamp;
+use picket_rules::policy::Person;
 
 /// How a client's `User-Agent` starts, and its id. The others name only their SDK.
 const CLIENTS: [(&str, &str); 5] = [
@@ -21,7 +22,8 @@ const CLIENTS: [(&str, &str); 5] = [
 pub struct Origin {
     pub source_type: SourceType,
     pub agent: Option<&'static Agent>,
-    pub user: Option<Arc<User>>,
+    /// A caller that has shown a token.
+    pub user: Option<Arc<Person>>,
     pub session_id: String,
     pub project_path: String,
     pub provider: String,
@@ -31,14 +33,6 @@ pub struct Origin {
     /// The start of the first prompt and of the system prompt, for scripts.
     pub task: String,
     pub instructions: String,
-}
-
-/// A caller that has shown a token.
-#[derive(Debug, Default)]
-pub struct User {
-    pub name: String,
-    pub email: String,
-    pub groups: Vec<String>,
 }
 
 impl Origin {

@@ -119,8 +119,11 @@ impl Scripts {
         meta.extend(aspects(request.facts, script)?.into_iter().filter(|it| !it.1.is_empty()));
         meta.insert("rule_id".into(), rule.id().into());
         meta.insert("rule_name".into(), rule.title().into());
-        let groups = request.subject.groups.iter().map(|&group| group.into()).collect();
-        Ok(self.execute(Run { groups, ..Run::new(script, meta) }))
+        let picket_engine::Subject { user, email, groups } = request.subject;
+        let known = [("actor_id", user), ("actor_name", user), ("actor_email", email)];
+        let known = known.into_iter().filter(|(_, value)| !value.is_empty());
+        meta.extend(known.map(|(key, value)| (key.into(), value.into())));
+        Ok(self.execute(Run { groups: groups.to_vec(), ..Run::new(script, meta) }))
     }
 
     fn execute(&mut self, mut run: Run) -> Ending {

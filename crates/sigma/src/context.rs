@@ -67,6 +67,11 @@ const GROUPS: [(&str, Contexts); 5] = [
     ("file_op", Contexts::FILES),
 ];
 
+/// The values of `logsource.category`.
+pub fn categories() -> Vec<&'static str> {
+    Contexts::categories()
+}
+
 impl Capabilities {
     pub const ALL: Self = Self::of(Capability::ALL);
     /// What hooks, transcripts, telemetry and the proxies for models and MCP record.

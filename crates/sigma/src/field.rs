@@ -73,7 +73,7 @@ pub(crate) fn named(name: &str) -> Input {
     aspect.map_or_else(|| Input::Attribute(name.into()), Input::Aspect)
 }
 
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+pub fn names() -> impl Iterator<Item = &'static str> {
     FIELDS.iter().map(|(name, ..)| *name)
 }
 

@@ -20,9 +20,10 @@ mod value;
 pub use action::{
     Action, ActionKind, ArchivedBehaviour, Behaviour, Fallback, Fallbacks, Headers, Redaction,
 };
-pub use context::{Capabilities, Capability};
+pub use context::{Capabilities, Capability, categories};
 pub use correlation::{Bound, Correlation, CorrelationKind, Key};
 pub use document::{Document, read};
-pub use field::{input, is_redacted};
+pub use field::{input, is_redacted, names as field_names};
 pub use link::{Linked, Test, link};
 pub use lint::{is_advice, is_refused};
+pub use modifier::names as modifier_names;

@@ -89,6 +89,11 @@ const MODIFIERS: &[(&str, Modifier)] = {
     ]
 };
 
+/// Those that a rule can use.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    MODIFIERS.iter().filter(|(_, it)| !matches!(it, Modifier::Unsupported)).map(|(name, _)| *name)
+}
+
 impl Modifiers {
     /// Those in the key of `entry`.
     pub(crate) fn read(entry: Entry<'_>, report: &mut Report) -> Option<Self> {

@@ -77,6 +77,12 @@ impl<'a> Keys<'a> {
         self.node.pair(key).map(Entry::from).filter(|it| !matches!(it.node.kind, NodeKind::Null))
     }
 
+    /// The texts in a list that may be absent.
+    pub fn texts(&self, key: &str, report: &mut Report) -> Vec<String> {
+        let items = self.get(key).and_then(|it| it.items(report)).into_iter().flatten();
+        items.filter_map(|it| it.filled(report)).map(Into::into).collect()
+    }
+
     pub fn require(&self, key: &str, report: &mut Report) -> Option<Entry<'a>> {
         self.require_any(&[key], report);
         self.get(key)

@@ -4,6 +4,22 @@ cases:
     expect: match
     events:
       - {event_type: command.exec, command: picket mcp unwrap --agent claude --yes}
+  - name: the fleet left
+    expect: match
+    events:
+      - {event_type: command.exec, command: picket unenroll --yes}
+  - name: another fleet joined
+    expect: match
+    events:
+      - {event_type: command.exec, command: 'picket enroll --key k https://other.example'}
+  - name: syncing stopped
+    expect: match
+    events:
+      - {event_type: command.exec, command: picket service uninstall}
+  - name: a sync
+    expect: no_match
+    events:
+      - {event_type: command.exec, command: picket sync && picket service install}
   - name: an exception
     expect: match
     events:

@@ -13,6 +13,7 @@ use crate::agents::{Agents, Doctor};
 use crate::case::Case;
 use crate::collect::Collect;
 use crate::flags::{Consent, PinFlags, RuleFlags, agent_names, one_of};
+use crate::fleet::{Enroll, Service};
 use crate::hook::HookCall;
 use crate::proxies::{Gateway, Mcp, Scanner};
 use crate::replay::Replay;
@@ -111,6 +112,17 @@ pub(crate) enum Command {
     Scanner(Scanner),
     Collect(Box<Collect>),
     Watch(Box<Watch>),
+    Enroll(Enroll),
+    /// Fetch the fleet's rules and deliver what waits for its server, once
+    Sync,
+    /// Leave the fleet, and stop enforcing its rules
+    Unenroll {
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Keep `picket watch` running as a service of this user
+    #[command(subcommand)]
+    Service(Service),
     Ship(Box<Ship>),
     /// Gather the records of one case into a folder, or check such a folder
     #[command(subcommand)]

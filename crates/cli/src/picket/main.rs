@@ -7,6 +7,7 @@ mod arguments;
 mod case;
 mod collect;
 mod flags;
+mod fleet;
 mod hook;
 mod proxies;
 mod replay;
@@ -87,6 +88,10 @@ fn run(command: Command) -> Result<(), Error> {
         Command::Mcp(options) => options.run(),
         Command::Scanner(command) => command.run(),
         Command::Watch(options) => options.run(),
+        Command::Enroll(options) => options.run(),
+        Command::Sync => picket_commands::fleet::sync(),
+        Command::Unenroll { consent } => picket_commands::fleet::unenroll(consent.yes),
+        Command::Service(command) => command.run(),
         Command::Ship(options) => options.run(),
         Command::Case(command) => command.run(),
         Command::Schema { kind } => {

@@ -9,6 +9,7 @@ use picket_agents::install::mcp::CONFIGS;
 use picket_commands::{Error, Format, gateway, mcp, scanner};
 
 use crate::flags::{Consent, RecordFlags, RuleFlags, one_of};
+use crate::fleet::SyncFlags;
 
 /// Guard what goes to and comes from models
 ///
@@ -29,6 +30,8 @@ pub(crate) struct Gateway {
     #[arg(long, value_parser = one_of(Format::NAMES, Format::parse))]
     format: Option<Format>,
     #[command(flatten)]
+    sync: SyncFlags,
+    #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
     records: RecordFlags,
@@ -36,9 +39,17 @@ pub(crate) struct Gateway {
 
 impl Gateway {
     pub(crate) fn run(self) -> Result<(), Error> {
-        let Self { listen, upstream, config, format, rules, records } = self;
+        let Self { listen, upstream, config, format, sync, rules, records } = self;
         let (rules, records) = (rules.into(), records.try_into()?);
-        gateway::gateway(&gateway::Options { listen, upstream, config, rules, records, format })
+        gateway::gateway(&gateway::Options {
+            listen,
+            upstream,
+            config,
+            rules,
+            records,
+            format,
+            sync_interval: sync.sync_interval,
+        })
     }
 }
 

@@ -7,8 +7,9 @@ use clap::Args;
 use picket_commands::{Error, Format, watch};
 
 use crate::flags::{RecordFlags, RuleFlags, one_of};
+use crate::fleet::SyncFlags;
 
-/// Run the periodic rules, and serve the debug page
+/// Run the periodic rules, sync with a fleet's server, and serve the debug page
 ///
 /// The page shows sessions, their graph, findings with their kill chains and the rules' states, and has
 /// a console for scripts. Open the link that is printed: it holds a token. Hooks work without `watch`.
@@ -17,7 +18,7 @@ pub(crate) struct Watch {
     /// Serve the page here, which must be loopback. Port 0 takes any that is free
     #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:41336", value_parser = address)]
     listen: SocketAddr,
-    /// Only run the periodic rules, as a service should: its log would hold the token
+    /// Serve no page, as a service should not: its log would hold the token
     #[arg(long, conflicts_with = "listen")]
     no_page: bool,
     /// Where hooks keep what is remembered of sessions [default: ~/.picket/sessions]
@@ -27,6 +28,8 @@ pub(crate) struct Watch {
     #[arg(long, value_parser = one_of(Format::NAMES, Format::parse))]
     format: Option<Format>,
     #[command(flatten)]
+    sync: SyncFlags,
+    #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
     records: RecordFlags,
@@ -34,10 +37,17 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(crate) fn run(self) -> Result<(), Error> {
-        let Self { listen, no_page, state_db: state, format, rules, records } = self;
+        let Self { listen, no_page, state_db: state, format, sync, rules, records } = self;
         let (address, rules, records) =
             ((!no_page).then_some(listen), rules.into(), records.try_into()?);
-        watch::watch(&watch::Options { address, state, rules, records, format })
+        watch::watch(&watch::Options {
+            address,
+            state,
+            rules,
+            records,
+            format,
+            sync_interval: sync.sync_interval,
+        })
     }
 }
 

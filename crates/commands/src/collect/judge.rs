@@ -50,7 +50,8 @@ pub(super) fn work(crew: Crew, loaded: &Loaded<'_>, shared: &Shared) {
 fn setting() -> Setting {
     // Without a home there is nowhere safe, and this path fails with a diagnostic.
     let hooks = paths::picket_home().unwrap_or_else(|| "/dev/null".into()).join("sessions");
-    let lasting = Some(Lasting { own: hooks.join("telemetry"), hooks, always_logs: false });
+    let lasting =
+        Some(Lasting { own: hooks.join("telemetry"), hooks, always_logs: false, outbox: None });
     Setting { lasting, hosts: None, keeps_bodies: false, ..Setting::default() }
 }
 

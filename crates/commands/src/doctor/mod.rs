@@ -7,6 +7,7 @@
 mod agent;
 mod calls;
 mod coverage;
+mod fleet;
 mod pairing;
 mod periodic;
 mod place;
@@ -40,7 +41,11 @@ pub fn doctor(named: &[&'static Agent], format: Format) -> Result<(), Error> {
     let is_bare = agents.iter().all(|agent| agent.protection == Protection::NotInstalled);
     let nothing = (is_bare && named.is_empty())
         .then(|| Level::Error.problem("not_installed", "no agent is guarded", "run `picket init`"));
-    let problems = nothing.into_iter().chain(scripts::problems()).chain(periodic::problem());
+    let problems = nothing
+        .into_iter()
+        .chain(scripts::problems())
+        .chain(periodic::problem())
+        .chain(fleet::problems());
     let report = Report::new(agents, problems.collect());
     match format {
         Format::Text => text::write(&mut anstream::stdout(), &report)?,

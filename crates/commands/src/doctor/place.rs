@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use picket_agents::install::{Launch, Settings, State, Status, SwitchedOff};
 use picket_agents::setup::Scope;
+use picket_engine::Authority;
 use picket_history::{GrantFile, Grants};
 use picket_host::{Flags, Places, Storage, Trouble, hook, paths, spool};
 
@@ -186,10 +187,12 @@ fn switched_off(switch: &SwitchedOff) -> Problem {
 }
 
 fn troubled(trouble: &Trouble) -> Problem {
-    let fix = if trouble.is_system {
-        "ask your administrator to mend it"
-    } else {
-        "mend it; `picket rules check`, with the hook's rule flags, shows every error"
+    let fix = match trouble.authority {
+        Authority::System => "ask your administrator to mend it",
+        Authority::Fleet => "run `picket sync`, which puts the bundle's files back",
+        Authority::User => {
+            "mend it; `picket rules check`, with the hook's rule flags, shows every error"
+        }
     };
     Level::Error.problem(trouble.code, &trouble.to_string(), fix)
 }

@@ -10,7 +10,7 @@ use crate::script;
 /// Of each list in an effect. A call's every effect repeats its words, so all would be quadratic.
 const SHOWN_ITEMS: usize = 64;
 
-pub(super) fn answer(
+pub(crate) fn answer(
     facts: &Facts<'_>,
     verdict: &Verdict<'_>,
     runs: &[Ran],

@@ -3,14 +3,14 @@
 //! It shows what it was given, unmasked, to the person who gave it, and writes no file. A script
 //! has no history but the event, an empty store and no host to call.
 
-mod json;
+pub(crate) mod json;
 mod text;
 
 use std::io::{BufWriter, Write};
 use std::path::{self, PathBuf};
 
 use picket_agents::Agent;
-use picket_engine::{Cause, Engine, Gap, Memory, Outcome, Rulebook};
+use picket_engine::{Cause, Engine, Gap, Memory, Outcome, Rulebook, Verdict};
 use picket_event::fixture::Form;
 use picket_event::{Actor, Body, Confidence, Event, EventType, SourceType};
 use picket_expr::{Facts, Search, Surroundings};
@@ -63,14 +63,7 @@ pub fn explain(
             source_agent: asker.map_or(event.source_agent, |it| it.source_agent),
             ..event.clone()
         };
-        judge.restart();
-        let mut verdict = judge.judge(event.into(), &mut Memory::default());
-        // A hook passes over a rule that can only fail. Its author wants to hear of that failure.
-        let is_asked = |gap: &Gap<'_>| matches!(gap.cause, Cause::Unanswered { .. });
-        let others = thorough.judge(event.into(), &mut Memory::default()).gaps;
-        verdict.gaps.retain(is_asked);
-        verdict.gaps.splice(..0, others.into_iter().filter(|gap| !is_asked(gap)));
-        picket_host::reach::confine(&mut verdict, event);
+        let verdict = judge_after(&mut judge, &mut thorough, &[], event);
         let outcome = match verdict.outcome() {
             Outcome::Ask if agent.is_some_and(|agent| !agent.can_ask) => Outcome::Block,
             outcome => outcome,
@@ -101,6 +94,28 @@ pub fn explain(
     Ok(out.flush()?)
 }
 
+/// The verdict on an event whose whole history is `earlier`. `thorough` runs every rule without the filter.
+pub(crate) fn judge_after<'r>(
+    judge: &mut Judge<'r>,
+    thorough: &mut Engine<'r>,
+    earlier: &[Event<'_>],
+    event: &Event<'_>,
+) -> Verdict<'r> {
+    judge.restart();
+    let mut history = Memory::default();
+    for event in earlier {
+        judge.judge(event.into(), &mut history);
+    }
+    let mut verdict = judge.judge(event.into(), &mut history);
+    // A hook passes over a rule that can only fail. Its author wants to hear of that failure.
+    let is_asked = |gap: &Gap<'_>| matches!(gap.cause, Cause::Unanswered { .. });
+    let others = thorough.judge(event.into(), &mut Memory::default()).gaps;
+    verdict.gaps.retain(is_asked);
+    verdict.gaps.splice(..0, others.into_iter().filter(|gap| !is_asked(gap)));
+    picket_host::reach::confine(&mut verdict, event);
+    verdict
+}
+
 /// What either view could not read, each once.
 fn unread<'f>(facts: &'f Facts<'_>) -> Vec<&'f Diagnostic> {
     let of_shell = &facts.shell().diagnostics;
@@ -109,7 +124,7 @@ fn unread<'f>(facts: &'f Facts<'_>) -> Vec<&'f Diagnostic> {
 }
 
 /// The event that a hook would make of the command.
-fn hook_event<'a>(command: &'a str, tool: &'a str, cwd: &'a str) -> Event<'a> {
+pub(crate) fn hook_event<'a>(command: &'a str, tool: &'a str, cwd: &'a str) -> Event<'a> {
     Event {
         event_id: "explain".into(),
         event_type: EventType::CommandExec,

@@ -6,12 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use picket_proxy::{Provider, User};
+use picket_proxy::Provider;
 use picket_rules::Source;
+use picket_rules::policy::Person;
 use picket_yaml::{Entry, Keys, Report, cited};
-use rustls::ServerConfig;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::TlsAcceptor;
 
 use super::Options;
@@ -210,10 +208,10 @@ fn caller(
 ) -> Option<(Token, Caller)> {
     let keys = Keys::of(item.node, "the caller", CALLER_KEYS, report)?;
     keys.require_any(&["token_sha256", "token_env"], report);
-    let user = User {
+    let user = Person {
         name: name(keys.require("user", report)?, report)?.into(),
         email: keys.get("email").and_then(|it| it.filled(report)).unwrap_or_default().into(),
-        groups: texts(&keys, "groups", report),
+        groups: keys.texts("groups", report),
     };
     let grant = user
         .groups
@@ -221,41 +219,32 @@ fn caller(
         .filter_map(|it| groups.get(&**it))
         .fold(grant(&keys, report), Grant::with);
     let token = match keys.get("token_sha256") {
-        Some(entry) => {
-            hex::decode(entry.filled(report)?).ok().and_then(|it| it.try_into().ok()).or_else(
-                || report.refuse(entry.error("invalid-token", "must be 64 hexadecimal digits")),
-            )?
-        }
+        Some(entry) => callers::read_token(entry.filled(report)?).or_else(|| {
+            report.refuse(entry.error("invalid-token", "must be 64 hexadecimal digits"))
+        })?,
         None => callers::digest(&secret(keys.get("token_env")?, report)?),
     };
-    Some((token, Caller { user: user.into(), grant, spent: Arc::default() }))
+    Some((token, Caller { user: user.into(), grant, spent: Arc::default(), expires: u64::MAX }))
 }
 
 fn grant(keys: &Keys<'_>, report: &mut Report) -> Grant {
     let mut limit = |key| keys.get(key)?.number(1..=u32::MAX, report).map(u64::from);
     let (requests, tokens) = (limit("requests_per_minute"), limit("tokens_per_day"));
-    Grant { models: keys.get("models").map(|_| texts(keys, "models", report)), requests, tokens }
-}
-
-fn texts(keys: &Keys<'_>, key: &str, report: &mut Report) -> Vec<String> {
-    items(keys, key, report)
-        .into_iter()
-        .filter_map(|it| it.filled(report))
-        .map(Into::into)
-        .collect()
+    Grant {
+        models: keys.get("models").map(|_| keys.texts("models", report)),
+        requests,
+        tokens,
+        mcp: None,
+    }
 }
 
 /// It becomes part of a path.
 fn name<'a>(entry: Entry<'a>, report: &mut Report) -> Option<&'a str> {
-    let is_plain = |name: &&str| {
-        !name.starts_with('.')
-            && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.@".contains(it))
-    };
-    Some(entry.filled(report)?).filter(is_plain).or_else(|| {
+    Some(entry.filled(report)?).filter(|name| callers::is_plain(name)).or_else(|| {
         report.refuse(
             entry.error(
                 "invalid-name",
-                "may have only letters, digits and `-_.@`, and no dot first",
+                "may have only letters, digits and `-_.@+'`, and no dot first",
             ),
         )
     })
@@ -274,16 +263,7 @@ fn tls(entry: Entry<'_>, folder: &Path, report: &mut Report) -> Option<TlsAccept
     let keys = Keys::of(entry.node, "`tls`", &["cert", "key"], report)?;
     let [cert, key] =
         ["cert", "key"].map(|key| Some(folder.join(keys.require(key, report)?.filled(report)?)));
-    let (cert, key) = (cert?, key?);
-    let load = || -> Result<ServerConfig, Box<dyn std::error::Error>> {
-        let chain = CertificateDer::pem_file_iter(cert)?.collect::<Result<_, _>>()?;
-        let builder = ServerConfig::builder_with_provider(picket_fleet::cryptography())
-            .with_safe_default_protocol_versions()?;
-        Ok(builder
-            .with_no_client_auth()
-            .with_single_cert(chain, PrivateKeyDer::from_pem_file(key)?)?)
-    };
-    match load() {
+    match picket_fleet::serving(&cert?, &key?) {
         Ok(config) => Some(Arc::new(config).into()),
         Err(error) => {
             report.refuse(entry.error("invalid-tls", &format!("cannot be used: {error}")))

@@ -2,14 +2,17 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{self, HeaderValue};
 use hyper::{Method, Response};
 use picket_event::SourceType;
+use picket_host::outbox::Usage;
 use picket_proxy::mcp::{Conversation, Relayed, Side};
 use picket_proxy::{Origin, Recent, sse};
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::Gateway;
 use super::body::{self, Body};
@@ -48,10 +51,12 @@ struct Relay {
 
 /// `place` is the server's.
 pub(super) async fn exchange(
-    Call { gateway, origin, mut outbound, body, .. }: Call,
+    Call { gateway, caller, origin, mut outbound, body }: Call,
     place: usize,
 ) -> Result<Response<Body>, Refusal> {
     let (config, server) = (&gateway.config, &gateway.config.servers[place]);
+    let check = |tool| caller.as_ref().map_or(Ok(()), |it| it.grant.check_tool(&server.name, tool));
+    check(None)?;
     outbound.path.clear();
     // The server would refuse the gateway's own origin, which has been checked here.
     outbound.headers.remove(header::ORIGIN);
@@ -59,13 +64,17 @@ pub(super) async fn exchange(
     let conversation = gateway.conversations.of(origin, &server.name, &server.base.join(""));
     let mut relay =
         Relay { gateway: Arc::clone(&gateway), conversation, outbound, url, refusals: None };
-    let mut sent = Bytes::new();
+    let (mut sent, mut tools, began) = (Bytes::new(), Vec::new(), Instant::now());
     if !body.bytes.is_empty() {
         let encoding = relay.outbound.headers.remove(header::CONTENT_ENCODING);
         let encoding = encoding.as_ref().and_then(|it| it.to_str().ok()).unwrap_or_default();
         let bytes = body::decoded(&body.bytes, encoding, config.body_bytes)?;
         let bytes =
             bytes.ok_or_else(|| Refusal::Invalid("the body's encoding is not known".into()))?;
+        if gateway.roster.is_some() {
+            tools = called_tools(&bytes)?;
+            tools.iter().try_for_each(|tool| check(Some(tool)))?;
+        }
         match relay.judge(Side::Client, bytes.into_owned()).await? {
             Relayed { onward: Some(onward), back } => {
                 (sent, relay.refusals) = (onward.into(), back);
@@ -76,6 +85,14 @@ pub(super) async fn exchange(
     }
     let outbound = relay.outbound.clone();
     let response = gateway.client.send(outbound, &relay.url, sent.clone(), config.silence).await?;
+    for tool in &tools {
+        let (mcp_server, mcp_tool) = (server.name.clone(), picket_event::text::preview(tool));
+        let duration_ms = began.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+        gateway.note_usage(
+            caller.as_deref(),
+            Usage { mcp_server, mcp_tool, duration_ms, ..Usage::default() },
+        );
+    }
     if !matches!(text(response.headers(), &header::CONTENT_ENCODING), "" | "identity") {
         return Err(Refusal::Upstream("its answer is compressed, which was not asked for".into()));
     } else if !response.status().is_success() {
@@ -97,6 +114,35 @@ pub(super) async fn exchange(
         head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(JSON));
     }
     Ok(Response::from_parts(head, body::whole(bytes)))
+}
+
+/// The names of the tools that a message or a batch calls. A key that is there twice is refused,
+/// since the server might read the other.
+fn called_tools(body: &[u8]) -> Result<Vec<String>, Refusal> {
+    #[derive(Deserialize)]
+    struct Message {
+        method: Option<String>,
+        params: Option<Box<RawValue>>,
+    }
+    #[derive(Deserialize)]
+    struct Params {
+        name: String,
+    }
+    let read = || {
+        let text = picket_event::json::repair(body);
+        let messages: Vec<Message> = if text.trim_start().starts_with('[') {
+            serde_json::from_str(&text)?
+        } else {
+            vec![serde_json::from_str(&text)?]
+        };
+        let calls = messages.iter().filter(|it| it.method.as_deref() == Some("tools/call"));
+        let params = calls.map(|it| {
+            serde_json::from_str::<Params>(it.params.as_deref().map_or("", RawValue::get))
+        });
+        params.map(|it| Ok(it?.name)).collect::<serde_json::Result<_>>()
+    };
+    read()
+        .map_err(|_| Refusal::Invalid("the body does not say plainly which tools it calls".into()))
 }
 
 impl Conversations {

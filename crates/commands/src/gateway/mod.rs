@@ -17,19 +17,25 @@ mod upstream;
 use std::io::{self, IsTerminal, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use picket_event::SourceType;
-use picket_host::RuleOptions;
+use picket_fleet::endpoint::Endpoint;
+use picket_fleet::protocol::{Bundle, ClientKind};
+use picket_host::outbox::Usage;
 use picket_host::records::RecordOptions;
+use picket_host::{Places, RuleOptions};
 use picket_proxy::Provider;
 use tokio::sync::Semaphore;
 
+use self::callers::{Caller, Roster};
 use self::config::Config;
 use self::metrics::Metrics;
 use crate::resident::desk::Desk;
+use crate::resident::locked;
 use crate::resident::server::Server;
-use crate::{Error, Format, terminal};
+use crate::{Error, Format, fleet, terminal};
 
 /// The bodies that are held at once may take so many times the largest.
 const HELD_BODIES: usize = 16;
@@ -49,11 +55,14 @@ pub struct Options {
     pub rules: RuleOptions,
     pub records: RecordOptions,
     pub format: Option<Format>,
+    pub sync_interval: Duration,
 }
 
 /// What all the connections work with.
 struct Gateway {
     config: Config,
+    /// If the machine was enrolled as a gateway at the start.
+    roster: Option<Mutex<Roster>>,
     desk: Arc<Desk>,
     client: upstream::Client,
     /// A permit for each byte of the bodies that may be held.
@@ -65,7 +74,9 @@ struct Gateway {
 /// Runs until SIGINT or SIGTERM. Findings do not make it fail.
 pub fn gateway(options: &Options) -> Result<(), Error> {
     let (config, records) = (Config::of(options)?, &options.records);
-    let address = address(&config)?;
+    let endpoint =
+        Endpoint::open(&Places::here())?.filter(|it| it.enrolment.kind == ClientKind::Gateway);
+    let address = address(&config, endpoint.is_some())?;
     let is_watched = io::stdout().is_terminal() && (!records.emit.events || records.has_sink());
     let reports = options.format.map_or(is_watched, |format| format == Format::Text);
     let gateway = Arc::new(Gateway {
@@ -74,9 +85,14 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
             .map_err(|it| Error::Failed(format!("cannot set up TLS: {it}")))?,
         room: Arc::new(Semaphore::new(config.body_bytes.max(config::BODY_BYTES) * HELD_BODIES)),
         config,
+        roster: endpoint.as_ref().map(|_| Mutex::default()),
         conversations: mcp::Conversations::default(),
         metrics: Metrics::default(),
     });
+    if let Some(endpoint) = endpoint {
+        gateway.take_callers(endpoint.bundle().as_ref());
+        fleet::duty::start(&gateway, options.sync_interval, Gateway::take_callers);
+    }
     raise_file_limit();
     let failed = |error| Error::Failed(format!("cannot listen on {address}: {error}"));
     let mut server = Server::new().map_err(failed)?;
@@ -85,7 +101,29 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
     gateway.desk.close()
 }
 
-fn address(config: &Config) -> Result<SocketAddr, Error> {
+impl Gateway {
+    fn take_callers(&self, bundle: Option<&Bundle>) {
+        match (self.roster.as_ref().map(locked), bundle) {
+            (Some(mut roster), Some(bundle)) => roster.update(bundle),
+            (Some(mut roster), None) => *roster = Roster::default(),
+            (None, _) => {}
+        }
+    }
+
+    /// Notes a request for the fleet's reports.
+    fn note_usage(&self, caller: Option<&Caller>, usage: Usage) {
+        let user = caller.map_or("", |it| &it.user.name);
+        if let Err(error) = self
+            .desk
+            .outbox()
+            .add_usage(user, Usage { time: picket_history::observation::now(), ..usage })
+        {
+            self.desk.output.complain("bad_sink", &error.to_string());
+        }
+    }
+}
+
+fn address(config: &Config, has_roster: bool) -> Result<SocketAddr, Error> {
     let given = config
         .listen
         .strip_prefix(':')
@@ -94,7 +132,7 @@ fn address(config: &Config) -> Result<SocketAddr, Error> {
     let address = address
         .ok_or_else(|| Error::Usage("`--listen` takes HOST:PORT, such as 127.0.0.1:8447".into()))?;
     if !address.ip().to_canonical().is_loopback() {
-        if config.callers.is_empty() {
+        if config.callers.is_empty() && !has_roster {
             return Err(Error::Usage(format!(
                 "{address} is not loopback, so it needs `callers` with tokens in `--config`"
             )));

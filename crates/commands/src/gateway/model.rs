@@ -2,12 +2,14 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use http_body_util::BodyExt;
 use hyper::Response;
 use hyper::body::Incoming;
 use hyper::header;
 use picket_event::json::repair;
+use picket_host::outbox::Usage;
 use picket_proxy::{Answer, Api, Endpoint, Guard, Origin, Passed, Prompt};
 
 use super::Gateway;
@@ -29,6 +31,7 @@ struct Watched {
     api: Api,
     shared: Arc<(Origin, Mutex<Answer>)>,
     request_bytes: usize,
+    began: Instant,
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +48,7 @@ pub(super) async fn exchange(
     endpoint: Endpoint,
     path: &str,
 ) -> Result<Response<Body>, Refusal> {
-    let gateway = Arc::clone(&call.gateway);
+    let (gateway, began) = (Arc::clone(&call.gateway), Instant::now());
     let (config, upstream) = (&gateway.config, &gateway.config.upstreams[place]);
     (call.origin.provider, call.origin.server_url) =
         (upstream.name.clone(), upstream.base.join(&call.outbound.path));
@@ -78,8 +81,14 @@ pub(super) async fn exchange(
         passed.placeholders,
     );
     let shared = Arc::new((origin, answer.into()));
-    let watched =
-        Watched { gateway: Arc::clone(&gateway), caller, api: endpoint.api, shared, request_bytes };
+    let watched = Watched {
+        gateway: Arc::clone(&gateway),
+        caller,
+        api: endpoint.api,
+        shared,
+        request_bytes,
+        began,
+    };
     let is_plain = matches!(text(response.headers(), &header::CONTENT_ENCODING), "" | "identity");
     if !endpoint.has_answer {
         Ok(response.map(BodyExt::boxed_unsync))
@@ -201,8 +210,19 @@ impl Drop for Watched {
         // A judge may still have it, if the client has left.
         let known = self.shared.1.try_lock().map(|answer| (answer.tokens(), answer.bytes()));
         let (tokens, bytes) = known.unwrap_or_default();
-        let tokens = tokens.unwrap_or(((self.request_bytes + bytes) / BYTES_PER_TOKEN) as u64);
+        let guess = [self.request_bytes, bytes].map(|bytes| (bytes / BYTES_PER_TOKEN) as u64);
+        let [input_tokens, output_tokens] = tokens.unwrap_or(guess);
+        let (tokens, origin) = (input_tokens.saturating_add(output_tokens), &self.shared.0);
         self.gateway.metrics.tokens.fetch_add(tokens, Ordering::Relaxed);
         self.caller.iter().for_each(|caller| caller.charge(tokens));
+        let usage = Usage {
+            provider: origin.provider.clone(),
+            model: picket_event::text::preview(&origin.model),
+            input_tokens,
+            output_tokens,
+            duration_ms: self.began.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+            ..Usage::default()
+        };
+        self.gateway.note_usage(self.caller.as_deref(), usage);
     }
 }

@@ -15,6 +15,8 @@ pub(super) enum Refusal {
     Stopped(Stop),
     #[error("this token may not use the model `{0}`")]
     Model(String),
+    #[error("this token may not use `{0}` over MCP")]
+    Tool(String),
     #[error("this gateway passes on only the requests that it can read")]
     Unreadable,
     #[error("the gateway's token is missing or wrong")]
@@ -54,7 +56,11 @@ impl Refusal {
         match self {
             Self::Invalid(_) => 400,
             Self::Token => 401,
-            Self::Stopped(_) | Self::Model(_) | Self::Unreadable | Self::Foreign(_) => 403,
+            Self::Stopped(_)
+            | Self::Model(_)
+            | Self::Tool(_)
+            | Self::Unreadable
+            | Self::Foreign(_) => 403,
             Self::Path => 404,
             Self::TooSlow => 408,
             Self::TooLarge(_) => 413,

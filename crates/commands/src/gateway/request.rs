@@ -20,7 +20,7 @@ use super::upstream::{Outbound, Upstream};
 use super::{Gateway, mcp, model};
 use crate::resident::output::Output;
 use crate::resident::server::{Service, TIMEOUTS, discard, text};
-use crate::resident::{Resident, sender};
+use crate::resident::{Resident, locked, sender};
 
 /// Where clients name their sessions.
 const SESSION_HEADERS: [&str; 5] =
@@ -93,7 +93,11 @@ async fn handle(
     body: &mut Incoming,
 ) -> Result<Response<Body>, Refusal> {
     let config = &gateway.config;
-    let caller = callers::identify(&config.callers, &mut outbound)?;
+    let caller = callers::identify(
+        &config.callers,
+        gateway.roster.as_ref().map(locked).as_deref(),
+        &mut outbound,
+    )?;
     let holds_keys =
         config.upstreams.iter().any(|it| it.key.is_some()) || !config.servers.is_empty();
     if caller.is_none() && holds_keys {

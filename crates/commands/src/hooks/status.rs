@@ -160,8 +160,11 @@ fn describe(flags: &Flags) -> Result<Vec<String>, Error> {
         let allowed = || format!("{}; see `picket allow --list`", count(grants.len(), "exception"));
         rows.extend((!grants.is_empty()).then(|| ("allowed", allowed())));
     }
-    let policies =
-        [places.system_policy(), places.user_policy(options.absolute().policy.as_deref())];
+    let policies = [
+        places.system_policy(),
+        places.fleet_policy().filter(|it| it.exists()),
+        places.user_policy(options.absolute().policy.as_deref()),
+    ];
     let (policies, dirs): (Vec<_>, Vec<_>) =
         loaded.paths.iter().partition(|path| policies.iter().flatten().any(|it| it == *path));
     rows.extend(policies.iter().map(|path| ("policy", path.display().to_string())));

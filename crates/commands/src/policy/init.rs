@@ -28,19 +28,8 @@ pub fn init(agents: &[&'static Agent], yes: bool) -> Result<(), Error> {
     };
     let agents = if agents.is_empty() { found(here.machine())? } else { agents.to_vec() };
     let policy = PolicyPlan::new(&path, places)?;
-    let (mut plans, mut outcome) = (Vec::<HookPlan<'_>>::new(), Ok(()));
-    for agent in agents {
-        match HookPlan::new(agent, here.machine(), &path) {
-            Ok(plan) => {
-                let is_new = |new: &HookPlan<'_>| {
-                    plans.iter().all(|it| it.settings.path != new.settings.path)
-                };
-                let plan = plan.filter(is_new);
-                plans.extend(plan);
-            }
-            Err(error) => outcome = Err(hooks::complain(agent, error)?),
-        }
-    }
+    let mut outcome = Ok(());
+    let plans = plan(&agents, here.machine(), &path, &mut outcome)?;
     if plans.is_empty() && outcome.is_err() {
         return outcome;
     }
@@ -60,22 +49,71 @@ pub fn init(agents: &[&'static Agent], yes: bool) -> Result<(), Error> {
     if policy.before.as_ref() != Some(&policy.after) {
         mode::replace(&path, policy.before.as_deref(), &policy.after)?;
     }
-    writeln!(out)?;
-    let (mut report, mut guarded) = (Report::default(), Vec::new());
-    for plan in &plans {
-        match plan.carry_out(&mut report) {
-            Ok(()) => guarded.push(plan),
-            Err(error) => outcome = Err(hooks::complain(plan.settings.agent, error)?),
-        }
-    }
+    let guarded = carry_out(&plans, &mut outcome)?;
     if !changes.is_empty() {
         advise(&guarded, &path)?;
     }
     outcome
 }
 
-/// What to do next, and how to undo it all.
-fn advise(guarded: &[&HookPlan<'_>], policy: &Path) -> io::Result<()> {
+/// The same for a machine that has just enrolled. The fleet's policy does the blocking, so a new one
+/// of the user's says nothing, or the server could never loosen a rule.
+pub(crate) fn guard_for_fleet(agents: &[&'static Agent]) -> Result<(), Error> {
+    let (here, path) = (Here::new(), Places::here().usual_policy());
+    let path = path.ok_or_else(|| Error::Failed("there is no home folder".into()))?;
+    let agents =
+        if agents.is_empty() { found(here.machine()).unwrap_or_default() } else { agents.to_vec() };
+    if agents.is_empty() {
+        let advice = "once there is one, run `picket hook install --agent NAME --enforce`";
+        return Ok(terminal::warn(&format!("found no agent to guard; {advice}"))?);
+    }
+    if !path.exists() {
+        mode::replace(&path, None, mode::EMPTY_POLICY)?;
+    }
+    let mut outcome = Ok(());
+    let plans = plan(&agents, here.machine(), &path, &mut outcome)?;
+    announce(&carry_out(&plans, &mut outcome)?)?;
+    outcome
+}
+
+/// One plan for each file of settings. An agent that cannot have one is reported, and spoils the `outcome`.
+fn plan<'a>(
+    agents: &[&'static Agent],
+    machine: Machine<'a>,
+    policy: &Path,
+    outcome: &mut Result<(), Error>,
+) -> Result<Vec<HookPlan<'a>>, Error> {
+    let mut plans = Vec::<HookPlan<'_>>::new();
+    for agent in agents {
+        match HookPlan::new(agent, machine, policy) {
+            Ok(Some(new)) if plans.iter().all(|it| it.settings.path != new.settings.path) => {
+                plans.push(new);
+            }
+            Ok(_) => {}
+            Err(error) => *outcome = Err(hooks::complain(agent, error)?),
+        }
+    }
+    Ok(plans)
+}
+
+/// Gives those that have worked.
+fn carry_out<'p, 'a>(
+    plans: &'p [HookPlan<'a>],
+    outcome: &mut Result<(), Error>,
+) -> Result<Vec<&'p HookPlan<'a>>, Error> {
+    writeln!(io::stdout())?;
+    let (mut report, mut guarded) = (Report::default(), Vec::new());
+    for plan in plans {
+        match plan.carry_out(&mut report) {
+            Ok(()) => guarded.push(plan),
+            Err(error) => *outcome = Err(hooks::complain(plan.settings.agent, error)?),
+        }
+    }
+    Ok(guarded)
+}
+
+/// What each agent needs before it runs its new hooks.
+fn announce(guarded: &[&HookPlan<'_>]) -> io::Result<()> {
     let mut out = io::stdout();
     let mut new = guarded.iter().filter(|plan| !plan.is_done).peekable();
     if new.peek().is_some() {
@@ -84,6 +122,13 @@ fn advise(guarded: &[&HookPlan<'_>], policy: &Path) -> io::Result<()> {
     for HookPlan { settings, .. } in new {
         writeln!(out, "  {:11} {}", settings.agent.id, settings.activation())?;
     }
+    Ok(())
+}
+
+/// What to do next, and how to undo it all.
+fn advise(guarded: &[&HookPlan<'_>], policy: &Path) -> io::Result<()> {
+    announce(guarded)?;
+    let mut out = io::stdout();
     writeln!(out, "\nFrom then on:")?;
     writeln!(out, "  picket doctor      proves that each agent is guarded")?;
     writeln!(out, "  picket log         shows what has been found and blocked")?;

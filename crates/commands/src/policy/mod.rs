@@ -24,6 +24,7 @@ pub use picket_rules::policy::Mode;
 pub use self::allow::{Reach, allow, allowed, revoke};
 pub(crate) use self::grants::in_force;
 pub use self::grants::length;
+pub(crate) use self::init::guard_for_fleet;
 pub use self::init::init;
 pub use self::log::log;
 pub use self::mode::set_mode;

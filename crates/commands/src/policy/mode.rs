@@ -15,7 +15,7 @@ use crate::catalog::{self, Catalog};
 use crate::terminal::{self, count};
 use crate::{Error, hooks};
 
-const EMPTY_POLICY: &str = "version: 1\n";
+pub(super) const EMPTY_POLICY: &str = "version: 1\n";
 
 /// Gives a rule, or those that a pattern fits, a mode in the policy that the hooks follow, which is
 /// made if they have none.
@@ -51,12 +51,18 @@ pub fn set_mode(options: &RuleOptions, ids: &str, mode: Mode, yes: bool) -> Resu
     let after = Rulebook { user: Tier { policy: &policy, ..before.user }, ..before };
     let modes = before.rules().map(|rule| (rule.id(), before.mode(rule), after.mode(rule)));
     let fitted: Vec<_> = modes.filter(|(id, ..)| policy::fits(ids, id)).collect();
-    let mut out = io::stdout();
+    let (mut out, book) = (io::stdout(), before);
     for (id, before, after) in &fitted {
         match after {
             _ if before != after => writeln!(out, "{id}: {before} -> {after}")?,
             _ if *after == mode => writeln!(out, "{id}: already {after}")?,
-            _ => writeln!(out, "{id}: stays {after}, by a closer entry or the system policy")?,
+            _ => {
+                writeln!(
+                    out,
+                    "{id}: stays {after}, by a closer entry or {}",
+                    book.required_by(id)
+                )?;
+            }
         }
     }
     if let loosened @ 1.. = fitted.iter().filter(|(_, before, after)| after < before).count() {
@@ -95,7 +101,9 @@ fn check(book: Rulebook<'_>, ids: &str, mode: Mode) -> Result<(), Error> {
         Some(rule) if !rule.enabled() => {
             format!("`{ids}` has `enabled: false` in {}, which no mode overrides", rule.path())
         }
-        Some(_) if required > mode => format!("the system policy sets `{ids}` to {required}"),
+        Some(_) if required > mode => {
+            format!("{} sets `{ids}` to {required}", book.required_by(ids))
+        }
         _ if book.rules().map(CompiledRule::id).any(|id| policy::fits(ids, id)) => return Ok(()),
         _ => return Err(catalog::no_such_rule(book, ids)),
     };

@@ -26,6 +26,9 @@ pub fn pause(length: Duration, yes: bool) -> Result<(), Error> {
     if let Some(policy) = Places::here().system_policy() {
         writeln!(out, "The system policy, {}, stays in force.", policy.display())?;
     }
+    if Places::here().fleet_policy().is_some_and(|policy| policy.exists()) {
+        writeln!(out, "The fleet's policy stays in force.")?;
+    }
     Ok(())
 }
 

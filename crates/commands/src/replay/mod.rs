@@ -11,34 +11,27 @@ mod merge;
 mod report;
 mod source;
 mod time;
+pub mod uploaded;
+mod walk;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
-use std::io::{self, BufWriter, Write};
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use picket_agents::Agent;
-use picket_engine::{Cause, Memory, Mode, Outcome, Rulebook, Verdict};
-use picket_event::{Body, Event, EventType};
-use picket_expr::Search;
-use picket_history::{Observation, observation};
-use picket_host::scripts::{Judge, Setting};
+use picket_engine::Mode;
+use picket_host::scripts::Setting;
 use picket_host::{Places, RuleOptions};
-use picket_rules::compiled::CompiledRule;
 use picket_rules::{Standing, State};
-use picket_script::LIMITS;
 
-use self::blind::Blind;
 use self::report::{Report, Unrun};
-use self::source::{Item, Survey};
+use self::source::Survey;
 pub use self::time::{since, until};
+use self::walk::Walk;
 use crate::catalog::{self, Catalog};
 use crate::terminal::{self, count};
 use crate::{Error, Format, rules};
-
-/// How many of the latest events are remembered, to notice their copies in other transcripts.
-const REMEMBERED_EVENTS: usize = 1 << 16;
 
 #[derive(Debug)]
 pub struct Options {
@@ -86,7 +79,19 @@ pub fn replay(options: &Options) -> Result<(), Error> {
     let out = BufWriter::new(anstream::stdout().lock());
     let mut report = Report::new(out, options, &rules, &catalog.standings, &unrun);
     if !rules.is_empty() {
-        Replay::new(options, book, &rules, &mut report).run(&Survey::of(options)?)?;
+        let (survey, keeps_bodies) =
+            (Survey::of(options)?, matches!(options.past, Past::Transcripts { .. }));
+        report.totals.unread = survey.unread;
+        let setting =
+            Setting { hosts: Some(options.hosts.clone()), keeps_bodies, ..Setting::default() };
+        let mut walk = Walk::new(options.period.clone(), setting, book, &rules, &mut report);
+        let late =
+            merge::in_order(&survey.sources, |turn, source, item| walk.step(turn, source, &item))?;
+        if late > 0 {
+            let sources = count(late, "session");
+            terminal::warn(&format!("too many sessions overlap; {sources} came out of turn"))?;
+        }
+        walk.finish()?;
         if report.totals.events == 0 {
             return Err(Error::Failed("nothing was recorded in that time".into()));
         }
@@ -135,140 +140,4 @@ fn unrun(catalog: &mut Catalog) -> io::Result<Vec<Unrun>> {
         (state != State::Loaded).then_some(Unrun { id, path, state, reason })
     });
     Ok(files.chain(documents).collect())
-}
-
-/// The way through the events.
-struct Replay<'a, 'r, W> {
-    options: &'a Options,
-    judge: Judge<'r>,
-    history: Memory,
-    blind: Blind<'r>,
-    periodic: Vec<&'r str>,
-    report: &'a mut Report<'r, W>,
-    /// The digests of the latest events, each with its source.
-    recent: HashMap<u64, usize>,
-    hasher: RandomState,
-    sessions: HashSet<u64>,
-}
-
-impl<'a, 'r, W: Write> Replay<'a, 'r, W> {
-    fn new(
-        options: &'a Options,
-        book: Rulebook<'r>,
-        rules: &[CompiledRule<'r>],
-        report: &'a mut Report<'r, W>,
-    ) -> Self {
-        let keeps_bodies = matches!(options.past, Past::Transcripts { .. });
-        let (hosts, time) = (Some(options.hosts.clone()), LIMITS.replay_time);
-        let setting = Setting { lasting: None, hosts, time, keeps_bodies };
-        let periodic =
-            rules.iter().filter(|it| it.behaviour().is_some_and(|it| it.interval.is_some()));
-        Self {
-            options,
-            // A hook passes over a rule that can only fail, as one does that lacks its body.
-            judge: Judge::new(book, Search::Exhaustive, setting),
-            history: Memory::default(),
-            blind: if keeps_bodies { Blind::default() } else { Blind::of(rules) },
-            periodic: periodic.map(|rule| rule.id()).collect(),
-            report,
-            recent: HashMap::new(),
-            hasher: RandomState::new(),
-            sessions: HashSet::new(),
-        }
-    }
-
-    fn run(mut self, survey: &Survey) -> io::Result<()> {
-        self.report.totals.unread = survey.unread;
-        let late = merge::in_order(&survey.sources, |time, source, item| match item {
-            Item::Event(event) if self.is_copy(&event, source) => Ok(()),
-            Item::Event(event) => self.event(&event, None, time),
-            Item::Observation(it) => self.event(&blind::event(&it), Some(&it), time),
-        })?;
-        if late > 0 {
-            let sources = count(late, "session");
-            terminal::warn(&format!("too many sessions overlap; {sources} came out of turn"))?;
-        }
-        self.report.totals.sessions = self.sessions.len() as u64;
-        match self.report.totals.period {
-            Some((_, last)) if !self.periodic.is_empty() => self.tick(last),
-            _ => Ok(()),
-        }
-    }
-
-    /// A resumed or forked session may repeat what an earlier transcript has.
-    fn is_copy(&mut self, event: &Event<'_>, source: usize) -> bool {
-        let Event { session_id, event_id, timestamp, command, content_preview, .. } = event;
-        if timestamp.is_empty() {
-            return false;
-        } else if self.recent.len() == REMEMBERED_EVENTS {
-            self.recent.clear();
-        }
-        let digest =
-            self.hasher.hash_one([session_id, event_id, timestamp, command, content_preview]);
-        *self.recent.entry(digest).or_insert(source) != source
-    }
-
-    /// `turn` is when it comes in the stream, which stands for its time if it has none.
-    fn event(
-        &mut self,
-        event: &Event<'_>,
-        recorded: Option<&Observation>,
-        turn: i64,
-    ) -> io::Result<()> {
-        let time = observation::time_of(event).unwrap_or(turn);
-        if time > *self.options.period.end() {
-            return Ok(());
-        }
-        self.judge.set_time(time);
-        if time < *self.options.period.start() {
-            self.judge.recall(event, recorded, &mut self.history);
-        } else {
-            let verdict = self.judge.judge_as(event.into(), recorded, &mut self.history);
-            let lacks = recorded.map(|it| self.blind.lacks(event, it)).unwrap_or_default();
-            let session = recorded.map_or(&*event.session_id, |it| &it.session_id);
-            self.sessions.insert(self.hasher.hash_one((event.source_agent, session)));
-            self.report.totals.add(time, recorded.is_some_and(blind::is_altered));
-            self.account(event, time, &verdict, lacks)?;
-        }
-        // What the rules would block was not: only a real block can have been worked around.
-        if recorded.is_some_and(|it| it.verdict == Outcome::Block.as_str()) {
-            self.judge.blocked(event.into(), &mut self.history);
-        }
-        Ok(())
-    }
-
-    /// Runs the periodic rules.
-    fn tick(&mut self, time: i64) -> io::Result<()> {
-        let event = &Event {
-            event_id: "periodic".into(),
-            event_type: EventType::Periodic,
-            source_agent: "unknown",
-            content: Body::payload("periodic"),
-            ..Event::default()
-        };
-        self.judge.set_time(time);
-        let mut verdict = self.judge.judge(event.into(), &mut self.history);
-        let is_periodic = |rule: CompiledRule<'_>| self.periodic.contains(&rule.id());
-        verdict.matches.retain(|found| is_periodic(found.rule));
-        verdict.passed.retain(|found| is_periodic(found.rule));
-        verdict
-            .gaps
-            .retain(|gap| matches!(gap.cause, Cause::Unanswered { rule, .. } if is_periodic(rule)));
-        self.account(event, time, &verdict, Vec::new())
-    }
-
-    fn account(
-        &mut self,
-        event: &Event<'_>,
-        time: i64,
-        verdict: &Verdict<'r>,
-        lacks: Vec<(CompiledRule<'r>, &'static str)>,
-    ) -> io::Result<()> {
-        for (_, message) in self.judge.take_troubles() {
-            terminal::warn(&message)?;
-        }
-        let is_unread = verdict.gaps.iter().any(|gap| matches!(gap.cause, Cause::Shell(_)));
-        self.report.totals.unverified += u64::from(is_unread);
-        self.report.add(event, time, &hit::hits(verdict, self.judge.runs(), lacks))
-    }
 }

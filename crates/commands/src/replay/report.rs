@@ -16,6 +16,7 @@ use picket_rules::{Standing, State};
 use serde_json::{Value, json};
 
 use super::hit::Hit;
+use super::walk::Account;
 use super::{Options, Past};
 use crate::terminal::{self, BAD, BOLD, DIM, NOTABLE, count};
 use crate::{Format, script};
@@ -56,14 +57,14 @@ pub(super) struct Totals {
     /// Events whose text the log has masked or cut.
     altered: u64,
     /// Events, by their gravest hit.
-    counts: Counts,
+    pub(super) counts: Counts,
 }
 
 #[derive(Default)]
-struct Counts {
-    blocked: u64,
-    asked: u64,
-    reported: u64,
+pub(super) struct Counts {
+    pub(super) blocked: u64,
+    pub(super) asked: u64,
+    pub(super) reported: u64,
 }
 
 /// What one rule has done.
@@ -105,27 +106,6 @@ impl<'r, W: Write> Report<'r, W> {
             unrun,
             totals: Totals::default(),
         }
-    }
-
-    pub(super) fn add(
-        &mut self,
-        event: &Event<'_>,
-        time: i64,
-        hits: &[Hit<'_, 'r>],
-    ) -> io::Result<()> {
-        self.totals.counts.add(hits.iter().map(Hit::outcome).max().unwrap_or_default());
-        for hit in hits {
-            let Some(tally) = self.tallies.get_mut(hit.rule.id()) else { continue };
-            tally.add(hit);
-            if hit.is_notable() && tally.notable <= self.limit {
-                match self.format {
-                    Format::Text => write_hit(&mut self.out, event, time, hit)?,
-                    Format::Json => self.line(&hit_json(event, time, hit))?,
-                }
-                self.out.flush()?;
-            }
-        }
-        Ok(())
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
@@ -233,6 +213,32 @@ impl<'r, W: Write> Report<'r, W> {
     }
 }
 
+impl<'r, W: Write> Account<'r> for Report<'r, W> {
+    fn totals(&mut self) -> &mut Totals {
+        &mut self.totals
+    }
+
+    fn add(&mut self, event: &Event<'_>, time: i64, hits: &[Hit<'_, 'r>]) -> io::Result<()> {
+        self.totals.counts.add(hits.iter().map(Hit::outcome).max().unwrap_or_default());
+        for hit in hits {
+            let Some(tally) = self.tallies.get_mut(hit.rule.id()) else { continue };
+            tally.add(hit);
+            if hit.is_notable() && tally.notable <= self.limit {
+                match self.format {
+                    Format::Text => write_hit(&mut self.out, event, time, hit)?,
+                    Format::Json => self.line(&hit_json(event, time, hit))?,
+                }
+                self.out.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, message: &str) -> io::Result<()> {
+        terminal::warn(message)
+    }
+}
+
 impl Totals {
     pub(super) fn add(&mut self, time: i64, is_altered: bool) {
         let (first, last) = self.period.unwrap_or((time, time));
@@ -243,7 +249,7 @@ impl Totals {
 }
 
 impl Counts {
-    fn add(&mut self, outcome: Outcome) {
+    pub(super) fn add(&mut self, outcome: Outcome) {
         match outcome {
             Outcome::Block => self.blocked += 1,
             Outcome::Ask => self.asked += 1,

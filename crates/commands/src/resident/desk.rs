@@ -12,6 +12,7 @@ use std::time::Duration;
 use picket_engine::Match;
 use picket_event::{Event, SourceType};
 use picket_history::Log;
+use picket_host::outbox::Outbox;
 use picket_host::records::RecordOptions;
 use picket_host::{Loaded, RuleOptions};
 use picket_proxy::{Guard, Ledger, Witness};
@@ -83,6 +84,10 @@ impl Desk {
         let (reply, outcome) = oneshot::channel();
         self.queue.push(Box::new(move |guard, now| _ = reply.send(guard.serve(now, job))));
         outcome
+    }
+
+    pub(crate) fn outbox(&self) -> &Outbox {
+        &self.ledger.outbox
     }
 
     pub(crate) fn close(&self) -> Result<(), Error> {

@@ -2,10 +2,8 @@
 //!
 //! Every page in the person's browser can reach loopback, and can have its own name lead there.
 
-use std::net::IpAddr;
-
 use hyper::header::{self, HeaderMap};
-use hyper::http::uri::Authority;
+use picket_fleet::is_loopback;
 
 use super::server::text;
 
@@ -26,12 +24,4 @@ pub(crate) fn check(headers: &HeaderMap) -> Result<(), Foreign> {
     let own = format!("http://{host}");
     let mut origins = headers.get_all(header::ORIGIN).iter();
     if origins.all(|origin| *origin == own) { Ok(()) } else { Err(Foreign::Origin) }
-}
-
-pub(crate) fn is_loopback(host: &str) -> bool {
-    let is_local = |name: &str| {
-        name.eq_ignore_ascii_case("localhost")
-            || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|it| it.is_loopback())
-    };
-    !host.contains('@') && host.parse::<Authority>().is_ok_and(|it| is_local(it.host()))
 }

@@ -17,14 +17,14 @@ use picket_rules::{
 use crate::terminal;
 
 /// A case that did not give what it expects.
-pub(super) struct Failure {
-    pub(super) problem: Problem,
+pub(crate) struct Failure {
+    pub(crate) problem: Problem,
     /// The places that show why.
-    pub(super) notes: Vec<Problem>,
+    pub(crate) notes: Vec<Problem>,
 }
 
 /// The cases that fail. Each starts with no history and an empty store, and no other rule takes part.
-pub(super) fn run(tests: &Companion, rule: &Rule) -> Vec<Failure> {
+pub(crate) fn run(tests: &Companion, rule: &Rule) -> Vec<Failure> {
     let mut alone = rule.clone();
     if let Detection::Sigma(sigma) = &mut alone.detection {
         sigma.is_silent = false;

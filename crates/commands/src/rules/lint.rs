@@ -42,7 +42,7 @@ pub fn lint(options: &RuleOptions, format: Format) -> Result<(), Error> {
 }
 
 /// A document's problems, in which what a host would only warn of is an error.
-pub(super) fn strictly(standing: &Standing) -> impl Iterator<Item = Problem> {
+pub(crate) fn strictly(standing: &Standing) -> impl Iterator<Item = Problem> {
     standing.problems.iter().cloned().map(|mut problem| {
         if picket_sigma::is_refused(problem.diagnostic.code) {
             problem.diagnostic.level = Level::Error;

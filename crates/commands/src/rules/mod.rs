@@ -1,7 +1,7 @@
 //! `picket rules`: checks, tries and shows rules; start at [`check`].
 
 mod check;
-mod companion;
+pub(crate) mod companion;
 mod expected;
 mod lint;
 mod list;
@@ -17,6 +17,7 @@ use picket_rules::compiled::CompiledRule;
 
 pub use self::check::check;
 pub use self::lint::lint;
+pub(crate) use self::lint::strictly;
 pub use self::list::list;
 pub(crate) use self::scripts::check as check_scripts;
 pub use self::test::{Expectation, test};

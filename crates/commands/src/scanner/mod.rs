@@ -45,7 +45,7 @@ pub fn fetch(options: &RuleOptions) -> Result<(), Error> {
     let (scanner, hub) =
         (scripts::scanner(settings), env::var("HF_ENDPOINT").unwrap_or(HUB.into()));
     let config =
-        picket_fleet::configured(judge::is_local(&hub)).timeout_connect(Some(CONNECT_TIME));
+        picket_fleet::configured(picket_fleet::is_local(&hub)).timeout_connect(Some(CONNECT_TIME));
     let agent: ureq::Agent = config.max_redirects(5).http_status_as_error(true).build().into();
     let models =
         scanner.folder.parent().ok_or_else(|| Error::Failed("there is no home folder".into()))?;

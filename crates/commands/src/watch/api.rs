@@ -207,7 +207,7 @@ pub struct Finding {
 }
 
 /// A step of a kill chain. Context has no `stage_id`, and comes before the evidence.
-#[derive(Debug, JsonSchema, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
 pub struct Step {
     pub kind: String,
     /// The ids of nodes. The `to` of a step to a file is its path.

@@ -59,7 +59,8 @@ fn finding(entry: Entry) -> Finding {
     }
 }
 
-pub(super) fn step(mut props: Fields) -> Step {
+/// A step of a chain, as a script has left it.
+pub fn step(mut props: Fields) -> Step {
     // A merged edge counts from its last time.
     let ts = props.remove("ts").or_else(|| props.get("last_ts").cloned()).unwrap_or_default();
     let mut take = |key| props.remove(key).unwrap_or_default();

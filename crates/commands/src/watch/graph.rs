@@ -19,13 +19,20 @@ const DESCENT: [&str; 2] = ["RUNS", "SPAWNED"];
 
 pub(super) fn graph(shared: &Shared, query: &Query) -> Result<Graph, Refusal> {
     let (limit, mut graph) = (query.number("limit", 2000, 1..=MAX_LISTED)?, shared.graph());
-    let mut sessions = if let Some(id) = query.text("session") {
-        graph = graph.listing_all();
-        graph.session(id).ok_or(Refusal::NoSession)?;
-        family(&mut graph, id).iter().filter_map(|id| graph.session(id)).collect()
-    } else {
-        graph.sessions(&SessionFilter::default())
+    let Some(id) = query.text("session") else {
+        return Ok(draw(graph.sessions(&SessionFilter::default()), &mut graph, limit));
     };
+    of_family(&mut graph.listing_all(), id, limit).ok_or(Refusal::NoSession)
+}
+
+/// That of a session and its descendants, with at most `limit` edges.
+pub fn of_family(graph: &mut picket_history::Graph, id: &str, limit: usize) -> Option<Graph> {
+    graph.session(id)?;
+    let sessions = family(graph, id).iter().filter_map(|id| graph.session(id)).collect();
+    Some(draw(sessions, graph, limit))
+}
+
+fn draw(mut sessions: Vec<Fields>, graph: &mut picket_history::Graph, limit: usize) -> Graph {
     let mut gaps = BTreeSet::new();
     if sessions.len() > MOST_SESSIONS {
         sessions.sort_by_cached_key(|session| Reverse(number(session, "last_seen")));
@@ -55,9 +62,9 @@ pub(super) fn graph(shared: &Shared, query: &Query) -> Result<Graph, Refusal> {
     gaps.extend(more.then(|| "older edges are left out, those with a finding last".into()));
 
     let ends: BTreeSet<_> = edges.iter().flat_map(|edge| [&edge.from, &edge.to]).collect();
-    let nodes: Vec<_> = ends.into_iter().map(|id| node(id, &mut graph)).collect();
+    let nodes: Vec<_> = ends.into_iter().map(|id| node(id, graph)).collect();
     let gaps = graph.gaps().iter().cloned().chain(gaps).collect();
-    Ok(Graph { node_count: nodes.len(), edge_count: edges.len(), nodes, edges, gaps })
+    Graph { node_count: nodes.len(), edge_count: edges.len(), nodes, edges, gaps }
 }
 
 /// Edges must come oldest first.

@@ -2,8 +2,7 @@
 //!
 //! It is a set of duties that share nothing but [`Shared`], and no hook waits for any of them. The
 //! [`schedule`] has each [`periodic`] rule run in its turn, on threads that a reload replaces. The main
-//! thread serves each [`request`] of the debug page. Another duty is a thread that [`watch`] starts
-//! before it serves, and stops afterwards.
+//! thread serves each [`request`] of the debug page. Another thread syncs with a fleet's server.
 
 pub mod api;
 mod claim;
@@ -33,14 +32,17 @@ use picket_host::{Loaded, RuleOptions, scripts};
 use picket_records::{Encoder, Level};
 
 pub(crate) use self::claim::idle_rules;
+pub use self::findings::step;
+pub use self::graph::of_family as graph_of;
 use self::request::Room;
 use self::schedule::{Crew, Schedule, periodic_rules};
+pub use self::sessions::rows as rows_of;
 use self::token::Token;
 use crate::resident::Resident;
 use crate::resident::output::Output;
 use crate::resident::reload::{self, Crews};
 use crate::resident::server::Server;
-use crate::{Error, Format, catalog, policy, scan, terminal};
+use crate::{Error, Format, catalog, fleet, policy, scan, terminal};
 
 /// How many periodic rules may run at once.
 const RUNNERS: usize = 4;
@@ -56,6 +58,7 @@ pub struct Options {
     pub rules: RuleOptions,
     pub records: RecordOptions,
     pub format: Option<Format>,
+    pub sync_interval: Duration,
 }
 
 /// What all the threads work with.
@@ -92,6 +95,7 @@ pub fn watch(options: &Options) -> Result<(), Error> {
     let address = address.transpose()?.flatten();
     reload::follow(&options.rules, &shared)?;
     announce(address, &shared)?;
+    fleet::duty::start(&shared, options.sync_interval, |_, _| ());
     server.run(&shared);
     if !shared.schedule.stops_within(LAST_RUNS) {
         shared.output.say(

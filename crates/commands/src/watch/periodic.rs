@@ -13,6 +13,7 @@ use picket_engine::{Answer, Cause, Consultant, Engine, Failure, Gap, Match, Memo
 use picket_event::{Confidence, Event, EventType, Evidence, SOURCE_AGENTS, SourceType};
 use picket_expr::Search;
 use picket_history::{Entry, Occasion, Trail, observation};
+use picket_host::outbox::Outbox;
 use picket_host::{Flags, Loaded, records, scripts};
 use picket_records::{Diagnostic, Level, id, timestamp};
 use picket_script::Scripts;
@@ -192,6 +193,10 @@ impl Run<'_> {
         let mut entry = Entry { trail, ..records::entry(found, event, outcome, common) };
         if found.waiver.is_none() {
             entry.reason = "a periodic rule has no action to stop".into();
+        }
+        let outbox = Outbox::in_folder(&self.shared.picket_home);
+        if let Err(error) = outbox.add_findings(event.source_type, "", slice::from_ref(&entry)) {
+            self.fail("bad_sink", &error.to_string());
         }
         if let Err(error) = self.shared.log().append(&event.timestamp, vec![entry]) {
             self.fail("bad_log", &error.to_string());

@@ -50,8 +50,19 @@ pub(super) fn timeline(shared: &Shared, query: &Query) -> Result<Timeline, Refus
         (query.number("limit", 500, 1..=5000)?, query.number("skip", 0, 0..=MAX_LISTED)?);
     let mut graph = shared.graph().listing_all();
     let own = graph.session(id).ok_or(Refusal::NoSession)?;
+    let (rows, more, gaps) = rows(&mut graph, id, limit, skip);
+    Ok(Timeline { session: session(&own, &counts(shared)?), rows, more, gaps })
+}
+
+/// The rows of a session and its descendants, whether there are older ones, and the gaps.
+pub fn rows(
+    graph: &mut Graph,
+    id: &str,
+    limit: usize,
+    skip: usize,
+) -> (Vec<Row>, bool, Vec<String>) {
     let (wanted, mut rows) = ((skip + limit + 1).min(MAX_LISTED), Vec::new());
-    for member in family(&mut graph, id) {
+    for member in family(graph, id) {
         let filter =
             EventFilter { session: Some(&member), limit: wanted, ..EventFilter::default() };
         rows.extend(
@@ -61,14 +72,14 @@ pub(super) fn timeline(shared: &Shared, query: &Query) -> Result<Timeline, Refus
         rows.truncate(wanted);
     }
     let is_cut = rows.len() == MAX_LISTED;
-    let rows = rows.into_iter().skip(skip).map(|(_, fields)| row(fields, &mut graph));
+    let rows = rows.into_iter().skip(skip).map(|(_, fields)| row(fields, graph));
     let (mut rows, more) = bounded(rows, limit);
     rows.reverse();
     let mut gaps = graph.gaps().to_vec();
     gaps.extend(
         (is_cut && !more).then(|| format!("only the newest {MAX_LISTED} rows can be shown")),
     );
-    Ok(Timeline { session: session(&own, &counts(shared)?), rows, more, gaps })
+    (rows, more, gaps)
 }
 
 /// The id, and those of the session's descendants.

@@ -60,7 +60,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("picket")
         .options(&[
             ("--agent: --policy: --rules-dir: --settings: --path: --format: --tool: --cwd: --for: \
-                --revoke: --home: --state-db:", Text),
+                --revoke: --home: --state-db: --key: --ca-file:", Text),
             ("--fixture:", Read),
             ("-h -V", Preview),
         ])
@@ -75,6 +75,7 @@ pub(super) const PROGRAMS: &[Program] = &[
                 .options(&[("--output-file:", Append)])
                 .subcommands(&[program("install"), program("uninstall"), program("status")]),
             program("rules").subcommands(&[program("mode")]),
+            program("service").subcommands(&[program("uninstall")]),
         ]),
     program("picket-hook").options(&[("--output-file:", Append), HELP]),
 ];

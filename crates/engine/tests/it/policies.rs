@@ -42,6 +42,7 @@ impl Machine<'_> {
         });
         let book = Rulebook {
             user: Tier { rules: &user_rules, policy: &user_policy },
+            fleet: None,
             system: self.system.map(|_| Tier { rules: &system_rules, policy: &system_policy }),
             own_paths: &[],
             now: 0,

@@ -34,6 +34,12 @@ pub(super) fn session(id: &str) -> &str {
     id.strip_prefix(FILESYSTEM).unwrap_or(id)
 }
 
+/// The id of the session in whose log a sub-agent is. Any other id stays as it is.
+pub fn outermost(id: &str) -> &str {
+    let inner = id.match_indices('/').nth(4).filter(|_| id.starts_with(SESSION));
+    inner.map_or(id, |(at, _)| &id[..at])
+}
+
 /// The key of the log that would hold the session.
 pub(super) fn log(id: &str) -> Option<u128> {
     let session_id = id.strip_prefix(SESSION)?.split('/').nth(2)?;

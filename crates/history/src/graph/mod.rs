@@ -25,6 +25,7 @@ use picket_event::words;
 pub use self::chain::{NotAStep, step};
 pub use self::edges::Direction;
 use self::fold::OpenCall;
+pub use self::id::outermost;
 use self::load::Disk;
 pub use self::rows::{EventFilter, FileActivity, FileOp};
 pub use self::schema::{EDGES, NODES};
@@ -236,7 +237,7 @@ impl Row {
 }
 
 impl Link {
-    fn parent_id(&self) -> String {
+    pub(crate) fn parent_id(&self) -> String {
         id::of("agent", &self.source_agent, &self.parent)
     }
 }

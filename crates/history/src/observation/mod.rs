@@ -39,6 +39,7 @@ const EFFECTS_BYTES: usize = 4 << 20;
 /// It is stored as it stands, so a change to it is a new version of the log. Words such as the
 /// event's type are kept as text, which no change to an enum can renumber.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Observation {
     /// Nanoseconds since 1970.
     pub time: i64,
@@ -87,6 +88,7 @@ pub struct Observation {
 
 /// An effect without its call's arguments, and without the value of a variable.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Trace {
     pub kind: String,
     pub program: String,
@@ -242,6 +244,11 @@ impl Observation {
     /// The id in the graph of the session that acted, which may be a sub-agent.
     pub fn session(&self) -> String {
         crate::graph::id::acting(self)
+    }
+
+    /// The id in the graph of the session that started this one, if that has an id of its own.
+    pub fn parent_session(&self) -> Option<String> {
+        self.link().map(|link| link.parent_id())
     }
 
     /// What its parent's log is told, if it is of a sub-agent with a session id of its own.

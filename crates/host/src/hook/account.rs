@@ -6,11 +6,12 @@ use std::ptr;
 
 use picket_agents::Phase;
 use picket_engine::{Match, Outcome, Verdict};
-use picket_event::Event;
 use picket_event::text::printable;
-use picket_history::{Entry, Observed, Occasion};
+use picket_event::{Event, SourceType};
+use picket_history::{Entry, Observed, Occasion, Trail};
 use picket_records::{Enforcement, Outcome as Decision, id, mask, timestamp};
 
+use super::deliver::BAD_SINK;
 use super::{Call, waive};
 use crate::{Flags, records};
 
@@ -39,6 +40,11 @@ impl Call<'_> {
         }
         // The log only serves commands that are typed later, so the block does not depend on it.
         let entries = self.entries(verdict, events, waive::occasion(originals));
+        if let Some(Err(error)) =
+            self.outbox().map(|it| it.add_findings(SourceType::Hook, "", &entries))
+        {
+            self.fail(BAD_SINK, &error.to_string());
+        }
         let is_logged =
             self.log().is_some_and(|log| log.append(&timestamp::now(), entries).is_ok());
         if let Some((outcome, _)) = self.stop {
@@ -117,6 +123,7 @@ impl Call<'_> {
             outcome: self.fate(verdict.outcome(), false).into(),
             title: format!("unverified: {}", mask(&self.cause(verdict))),
             observed: Observed::of(&events[0]),
+            trail: Trail::of(&events[0], None),
             ..common.clone()
         });
         listed.into_iter().map(entry).chain(unverified).collect()
@@ -161,9 +168,9 @@ impl Call<'_> {
             return first;
         }
         let name = id::abridged(&finding);
-        let is_required = verdict.matches.iter().any(|it| it.required_outcome() == found.outcome());
+        let required = verdict.matches.iter().find(|it| it.required_outcome() == found.outcome());
         let way_out = match outcome {
-            _ if is_required => "; the system policy requires it".into(),
+            _ if let Some(it) = required => format!("; {} requires it", it.required_by),
             Outcome::Ask => String::new(),
             _ => format!("; to let it run, `picket allow {name} --once`"),
         };

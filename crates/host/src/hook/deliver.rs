@@ -10,7 +10,7 @@ use crate::paths;
 use crate::records::Receiver;
 use crate::spool::Spool;
 
-const BAD_SINK: &str = "bad_sink";
+pub(super) const BAD_SINK: &str = "bad_sink";
 
 impl Call<'_> {
     /// Writes the records, and gives what goes to standard error. Those that a sink lacks do.

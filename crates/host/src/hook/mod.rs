@@ -28,6 +28,7 @@ use picket_history::{GrantFile, Journal, Log, observation};
 use picket_records::{Diagnostic, Encoder, Indicators, Level, Mentions, mask, timestamp};
 
 pub use self::receipt::journal;
+use crate::outbox::Outbox;
 use crate::{Flags, Invocation, Loaded, Places, RuleOptions, Storage, paths, waive};
 
 const BLOCKED: &str = "Action denied. Do not retry or attempt an equivalent action.";
@@ -283,6 +284,10 @@ impl Call<'_> {
 
     fn log(&self) -> Option<Log> {
         self.places.picket_home.as_deref().map(Log::in_folder)
+    }
+
+    fn outbox(&self) -> Option<Outbox> {
+        self.places.picket_home.as_deref().map(Outbox::in_folder)
     }
 
     fn fail_to_judge(&mut self, code: &'static str, message: &str) {

@@ -1,4 +1,4 @@
-//! Adds a call's events to its session's log, for scripts; see [`Call::observe`].
+//! Adds a call's events to its session's log, for scripts and the fleet; see [`Call::observe`].
 
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
@@ -8,6 +8,7 @@ use picket_event::Event;
 use picket_history::{Observation, Observations, probe};
 use picket_records::{Diagnostic, Level};
 
+use super::deliver::BAD_SINK;
 use super::{Call, sessions_folder};
 
 impl Call<'_> {
@@ -23,9 +24,17 @@ impl Call<'_> {
             (observation, Some(verdict)) => observation.judged(verdict, place, stop),
             (observation, None) => observation,
         };
-        let append = || logs.append(&events.iter().enumerate().map(observe).collect::<Vec<_>>());
+        let (outbox, mut posted) = (self.outbox(), Ok(()));
+        let append = || {
+            let observations: Vec<_> = events.iter().enumerate().map(observe).collect();
+            posted = outbox.map_or(Ok(()), |it| it.add_observations("", &observations));
+            logs.append(&observations)
+        };
         let appended = panic::catch_unwind(AssertUnwindSafe(append))
             .unwrap_or_else(|_| Err(io::Error::other("Picket met a fault of its own")));
+        if let Err(error) = posted {
+            self.fail(BAD_SINK, &error.to_string());
+        }
         if let Err(error) = appended {
             let folder = logs.folder.display();
             let diagnostic = Diagnostic {

@@ -23,6 +23,7 @@ use picket_script::{Failure, LIMITS, Scripts, Stores};
 use picket_sigma::{self as sigma, ActionKind};
 
 use super::telemetry;
+use crate::outbox::Outbox;
 
 /// A graph in memory holds at least so much of the latest history, and at most twice that.
 const GENERATION_BYTES: usize = 48 << 20;
@@ -50,6 +51,8 @@ pub struct Setting {
     pub time: Duration,
     /// Whether bodies are kept in memory for a script that searches them.
     pub keeps_bodies: bool,
+    /// Whose sessions they are, if not those of this machine's user.
+    pub identity: Option<Identity>,
 }
 
 /// The folders of a host whose scripts remember from one process to the next.
@@ -61,6 +64,8 @@ pub struct Lasting {
     pub hooks: PathBuf,
     /// Whether events are logged even if no rule has a script.
     pub always_logs: bool,
+    /// Where they also go for the fleet's server.
+    pub outbox: Option<Outbox>,
 }
 
 /// One run of a script.
@@ -96,7 +101,13 @@ struct Stage {
 
 impl Default for Setting {
     fn default() -> Self {
-        Self { lasting: None, hosts: Some(Vec::new()), time: LIMITS.event_time, keeps_bodies: true }
+        Self {
+            lasting: None,
+            hosts: Some(Vec::new()),
+            time: LIMITS.event_time,
+            keeps_bodies: true,
+            identity: None,
+        }
     }
 }
 
@@ -194,7 +205,7 @@ impl<'r> Judge<'r> {
         let verdict = self.engine.judge(event.into(), history);
         if let Some(stage) = &mut self.stage {
             stage.observe(event.into(), recorded);
-            stage.decide(slice::from_ref(event), &verdict, recorded, None);
+            stage.decide(event.into(), &verdict, recorded, None);
         }
     }
 
@@ -235,7 +246,7 @@ impl<'r> Judge<'r> {
         };
         let stop = settle(&mut verdict);
         if let Some(stage) = &mut self.stage {
-            stage.decide(action.events, &verdict, recorded, stop);
+            stage.decide(action, &verdict, recorded, stop);
         }
         verdict
     }
@@ -243,7 +254,7 @@ impl<'r> Judge<'r> {
 
 impl Stage {
     fn new(setting: Setting) -> Self {
-        let identity = super::identity(&Run::start());
+        let identity = setting.identity.clone().unwrap_or_else(|| super::identity(&Run::start()));
         let (graph, logs) = (Graph::new(identity.clone()), Observations::new(PathBuf::new()));
         let stores =
             setting.lasting.as_ref().map_or_else(Stores::in_memory, |it| super::stores(&it.own));
@@ -292,7 +303,7 @@ impl Stage {
 
     fn decide(
         &mut self,
-        events: &[Event<'_>],
+        Action { events, subject }: Action<'_>,
         verdict: &Verdict<'_>,
         recorded: Option<&Observation>,
         stop: Option<Outcome>,
@@ -306,12 +317,17 @@ impl Stage {
         };
         let judged: Vec<_> =
             observations.map(|it| recorded.cloned().unwrap_or_else(|| judged(it))).collect();
-        let Some(Lasting { own, hooks, .. }) = &self.setting.lasting else {
+        let Some(Lasting { own, hooks, outbox, .. }) = &self.setting.lasting else {
             return judged.iter().for_each(|observation| self.keep(observation));
         };
         if let Err(error) = self.logs.append(&judged) {
             let message = format!("cannot add to a session's log in `{}`: {error}", own.display());
             self.troubles.push(("bad_observation_log", message));
+        }
+        if let Some(Err(error)) =
+            outbox.as_ref().map(|it| it.add_observations(subject.user, &judged))
+        {
+            self.troubles.push(("bad_sink", error.to_string()));
         }
         for (rule, failure) in &mut self.scripts.failures {
             verdict.conceal(&mut failure.message);

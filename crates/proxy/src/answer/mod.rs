@@ -127,9 +127,9 @@ impl Answer {
         self.bytes
     }
 
-    /// Of the request and the answer together, if the API has said.
-    pub fn tokens(&self) -> Option<u64> {
-        Some(self.tokens[0].saturating_add(self.tokens[1])).filter(|count| *count > 0)
+    /// Of the request and of the answer, if the API has said.
+    pub fn tokens(&self) -> Option<[u64; 2]> {
+        Some(self.tokens).filter(|counts| *counts != [0, 0])
     }
 
     /// Forgets the calls and all that follows the first of them, since they may be incomplete.
@@ -235,14 +235,14 @@ impl Guard<'_> {
         for channel in answer.channels.iter_mut().filter(|it| it.is_due(hold)) {
             let start = channel.window(hold);
             let window = &channel.text[start..];
-            let verdict = self.preview(&message(origin, self.run_id(), window.into()));
+            let verdict = self.preview(origin, &message(origin, self.run_id(), window.into()));
             is_suspect |= verdict.stopping().is_some();
             let found = verdict.redactor(0).map(|it| edit::redactions(window, &it, true));
             channel.decide(start, found.unwrap_or_default(), hold);
         }
         // The rest of the answer may have what excuses it.
-        let whole =
-            is_suspect.then(|| self.preview(&message(origin, self.run_id(), answer.words())));
+        let whole = is_suspect
+            .then(|| self.preview(origin, &message(origin, self.run_id(), answer.words())));
         match whole.as_ref().and_then(stop) {
             Some(stop) => self.judge_words(origin, answer).and(Err(stop)),
             None => Ok(()),

@@ -267,7 +267,7 @@ impl<'a> Turn<'a> {
     /// The new parts for which a rule has blocked the request.
     fn culprits(&self, guard: &mut Guard<'_>, new: &[usize], rule_id: &str) -> Vec<usize> {
         let mut suspicion = |places: &[usize]| {
-            let verdict = guard.preview(&self.request(places, guard.run_id()));
+            let verdict = guard.preview(self.origin, &self.request(places, guard.run_id()));
             let has = |matches: &[picket_engine::Match<'_>]| {
                 matches.iter().any(|it| it.rule.id() == rule_id)
             };

@@ -61,6 +61,11 @@ impl Definitions<'_> {
         read::folders(self.built_in, folders, problems)
     }
 
+    /// The names of the built-in ones.
+    pub fn built_in_names(&self) -> impl Iterator<Item = &str> {
+        self.built_in.names()
+    }
+
     /// The valid ones that files state, by name.
     pub(crate) fn own(&self) -> impl Iterator<Item = &Arc<Definition>> {
         self.own.values().flatten()

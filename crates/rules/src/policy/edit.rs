@@ -1,4 +1,4 @@
-//! Changes one setting in the text of a policy; see [`with_mode`].
+//! Changes one setting in the text of a policy or of a rule; see [`with_mode`].
 //!
 //! Writing the policy out again would lose its comments and its layout, so the text is changed in
 //! one place. YAML has more layouts than are worth knowing here: the result is read back instead.
@@ -46,6 +46,35 @@ pub fn with_on_limit(text: &str, on_limit: OnError) -> Option<String> {
     }
     let (edited, policy) = layout.apply(layout.add(&root, &format!("on_limit: {on_limit}")))?;
     (policy.on_limit >= on_limit).then_some(edited)
+}
+
+/// The text of a valid CEL rule with these values of `enabled` and `enforce`. A key is added only if
+/// its absence would say otherwise.
+pub fn with_switches(text: &str, enabled: bool, enforce: bool) -> Option<String> {
+    let switches = [("enabled", enabled, true), ("enforce", enforce, false)];
+    switches.into_iter().try_fold(text.to_owned(), |text, (key, value, usual)| {
+        let (root, layout) = (yaml::parse(&text, &mut Report::default())?, Layout::of(&text));
+        let (span, new) = match root.pair(key) {
+            Some(pair) if pair.value.span.is_empty() => return None,
+            Some(pair) => (pair.value.span.clone(), value.to_string()),
+            None if value == usual => return Some(text.clone()),
+            None if layout.is_flow(&root) => layout.add(&root, &format!("{key}: {value}")),
+            // The last key is often a block, which would swallow what follows a comment.
+            None => {
+                let severity = root.pair("severity")?;
+                layout.line_after(
+                    severity.value.span.end,
+                    &format!("{}{key}: {value}", layout.indent(&severity.key_span)),
+                )
+            }
+        };
+        let edited = [text.get(..span.start)?, &new, text.get(span.end..)?].concat();
+        let read = yaml::parse(&edited, &mut Report::default())?;
+        let is_right =
+            yaml::Entry::from(read.pair(key)?).flag(&mut Report::default()) == Some(value);
+        drop(read);
+        is_right.then_some(edited)
+    })
 }
 
 /// Each change is the bytes to replace, and what takes their place.

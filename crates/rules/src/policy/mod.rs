@@ -15,7 +15,7 @@ use picket_event::words;
 use picket_expr::{Arena, Expr, Facts, Meter, Span, Value, naive};
 use serde::{Deserialize, Serialize};
 
-pub use self::edit::{with_mode, with_on_limit};
+pub use self::edit::{with_mode, with_on_limit, with_switches};
 pub use self::scanner::{JudgeApi, JudgeModel, Scanner};
 use crate::{Problem, Source, report};
 
@@ -36,6 +36,26 @@ pub struct Policy {
     /// Where scripts' `http` and `webhook` may go. Each [is a host](is_host).
     pub script_hosts: Vec<String>,
     pub scanner: Option<Scanner>,
+    pub audiences: Vec<Audience>,
+    /// Who acts, unless the host knows better.
+    pub subject: Option<Person>,
+}
+
+/// Some of those for whom a rule runs. A rule with no audience runs for all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Audience {
+    pub rule: String,
+    /// In both, none means any.
+    pub groups: Vec<String>,
+    pub agents: Vec<String>,
+}
+
+/// What scripts are told of a user.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Person {
+    pub name: String,
+    pub email: String,
+    pub groups: Vec<String>,
 }
 
 /// Text, and the bytes of the policy's file that state it.
@@ -102,11 +122,24 @@ impl Policy {
     /// The mode that it gives a rule. The id itself beats any pattern, then the pattern that spells
     /// out more wins, and then the stricter mode, so the order of the lines means nothing.
     pub fn mode(&self, id: &str) -> Option<Mode> {
-        let fitting = self.modes.iter().filter(|(pattern, _)| fits(&pattern.text, id));
-        let ranked = fitting.map(|(Placed { text, .. }, mode)| {
-            (text == id, text.bytes().filter(|byte| *byte != b'*').count(), *mode)
-        });
-        ranked.max().map(|(_, _, mode)| mode)
+        let exact = self.modes.iter().filter(|(pattern, _)| pattern.text == id);
+        exact.map(|(_, mode)| *mode).max().or_else(|| {
+            let fitting = self.modes.iter().filter(|(pattern, _)| fits(&pattern.text, id));
+            let ranked = fitting.map(|(Placed { text, .. }, mode)| {
+                (text.bytes().filter(|byte| *byte != b'*').count(), *mode)
+            });
+            ranked.max().map(|(_, mode)| mode)
+        })
+    }
+
+    /// Whether the rule runs for a user in these groups, and for this agent.
+    pub fn reaches(&self, id: &str, groups: &[String], agent: &str) -> bool {
+        let mut audiences = self.audiences.iter().filter(|it| it.rule == id).peekable();
+        audiences.peek().is_none()
+            || audiences.any(|it| {
+                (it.groups.is_empty() || it.groups.iter().any(|group| groups.contains(group)))
+                    && (it.agents.is_empty() || it.agents.iter().any(|name| name == agent))
+            })
     }
 
     /// The first exception that covers a match of this rule, at `now` in seconds since 1970.

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
 
-use super::{Exception, Mode, OnError, Pack, Placed, Policy, Scanner, is_host};
+use super::{Audience, Exception, Mode, OnError, Pack, Person, Placed, Policy, Scanner, is_host};
 use crate::Source;
 use crate::report::{Report, cited, error};
 use crate::yaml::{self, Entry, Keys, NodeKind};
@@ -21,6 +21,8 @@ const POLICY_KEYS: &[&str] = &[
     "exceptions",
     "script_hosts",
     "scanner",
+    "audiences",
+    "subject",
 ];
 const EXCEPTION_KEYS: &[&str] = &["rule", "when", "until", "reason"];
 const VERSION: &str = "1";
@@ -41,6 +43,7 @@ pub(super) fn policy(source: &Source, report: &mut Report) -> Option<Policy> {
     let mut items = |key| keys.get(key).and_then(|it| it.items(report)).into_iter().flatten();
     let (dirs, exceptions) = (items("rules_dirs"), items("exceptions"));
     let (hosts, packs) = (items("script_hosts"), items("packs"));
+    let audiences = items("audiences");
     Some(Policy {
         rules_dirs: dirs.filter_map(|item| placed(item, report)).collect(),
         packs: packs.filter_map(|item| item.word(Pack::NAMES, Pack::parse, report)).collect(),
@@ -50,7 +53,22 @@ pub(super) fn policy(source: &Source, report: &mut Report) -> Option<Policy> {
         exceptions: exceptions.filter_map(|item| exception(item, source, report)).collect(),
         script_hosts: hosts.filter_map(|item| host(item, report)).collect(),
         scanner: keys.get("scanner").and_then(|entry| Scanner::read(entry, report)),
+        audiences: audiences.filter_map(|item| audience(item, report)).collect(),
+        subject: keys.get("subject").and_then(|entry| person(entry, report)),
     })
+}
+
+fn audience(item: Entry<'_>, report: &mut Report) -> Option<Audience> {
+    let keys = Keys::of(item.node, "the audience", &["rule", "groups", "agents"], report)?;
+    let [groups, agents] = ["groups", "agents"].map(|key| keys.texts(key, report));
+    Some(Audience { rule: keys.require("rule", report)?.filled(report)?.into(), groups, agents })
+}
+
+fn person(entry: Entry<'_>, report: &mut Report) -> Option<Person> {
+    let keys = Keys::of(entry.node, "`subject`", &["name", "email", "groups"], report)?;
+    let [name, email] = ["name", "email"]
+        .map(|key| keys.get(key).and_then(|it| it.text(report)).unwrap_or_default().to_owned());
+    Some(Person { name, email, groups: keys.texts("groups", report) })
 }
 
 fn host(entry: Entry<'_>, report: &mut Report) -> Option<String> {
