@@ -25,7 +25,10 @@ export default defineConfig(
   {
     files: ["src/parts/**"],
     rules: {
-      "no-restricted-imports": ["error", { patterns: [{ group: ["../watch/*"], message: "Parts serve every page." }] }],
+      "no-restricted-imports": [
+        "error",
+        { patterns: [{ group: ["../watch/*", "../console/*"], message: "Parts serve every page." }] },
+      ],
     },
   },
 );

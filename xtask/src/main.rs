@@ -15,9 +15,9 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  ci             check formatting and lints, run every test, and build the page and the executables
-  web            build the page of `picket watch`, which the next build of `picket` embeds
-  gen [--check]  write the generated pages in docs and the page's types, or fail if one is stale
+  ci             check formatting and lints, run every test, and build the pages and the executables
+  web            build the debug page and the console, which the next build embeds
+  gen [--check]  write the generated pages in docs and the pages' types, or fail if one is stale
   bench [FLAGS]  time a release build against its targets; `bench --help` has the flags";
 
 fn main() -> ExitCode {
@@ -63,15 +63,22 @@ fn bench(flags: &[&str]) -> Result {
 }
 
 /// Where each generated page is, and what it should say.
-fn pages() -> Result<[(&'static str, String); 4]> {
+fn pages() -> Result<[(&'static str, String); 7]> {
     // `--examples` also turns on the features that the tests use, so nothing is compiled twice.
     cargo("build --locked --workspace --bins --examples", &[])?;
     let built = built()?;
     let program = |name: &str| Command::new(built.join(name));
+    let openapi = printed_by(program("picket-server").arg("openapi"))?;
     Ok([
         ("docs/cli.md", manual::render(&built.join("picket"))?),
         ("docs/catalog.md", printed_by(&mut program("examples/catalog_page"))?),
         ("docs/agents.md", printed_by(&mut program("examples/agents_page"))?),
+        ("docs/api.md", web::script("routes.js", &openapi)?),
+        ("web/src/wire/server.ts", web::script("wire.js", &openapi)?),
+        (
+            "web/src/wire/watch.ts",
+            web::script("wire.js", &printed_by(&mut program("examples/watch_schema"))?)?,
+        ),
         ("docs/record.schema.json", printed_by(program("picket").arg("schema"))?),
     ])
 }

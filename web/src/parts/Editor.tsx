@@ -7,8 +7,15 @@ import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import type { EditorState, Extension } from "@codemirror/state";
-import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+import { EditorState, type Extension } from "@codemirror/state";
+import {
+  drawSelection,
+  EditorView,
+  highlightActiveLine,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 
@@ -16,14 +23,19 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 export interface Problem {
   line: number;
   column: number;
-  error: string;
+  end_line?: number;
+  end_column?: number;
+  /** By default an error. */
+  level?: string;
+  message: string;
 }
 
 interface Props {
   label: string;
   value: string;
   language: Extension;
-  problem?: Problem;
+  problems: Problem[];
+  readOnly?: boolean;
   onChange: (value: string) => void;
   /** Called for Ctrl+Enter. */
   onSubmit: () => void;
@@ -44,6 +56,7 @@ const THEME = EditorView.theme({
   ".cm-tooltip-autocomplete ul li[aria-selected]": { background: "var(--selection)", color: "inherit" },
   // The usual underline is an image, which the policy would refuse too.
   ".cm-lintRange-error": { backgroundImage: "none", textDecoration: "underline wavy var(--red)" },
+  ".cm-lintRange-warning": { backgroundImage: "none", textDecoration: "underline wavy var(--yellow)" },
 });
 
 const COLOURS = HighlightStyle.define([
@@ -51,10 +64,11 @@ const COLOURS = HighlightStyle.define([
   { tag: tags.string, color: "var(--green)" },
   { tag: [tags.number, tags.bool, tags.null], color: "var(--orange)" },
   { tag: [tags.function(tags.variableName), tags.function(tags.propertyName)], color: "var(--blue)" },
+  { tag: tags.definition(tags.propertyName), color: "var(--violet)" },
   { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
 ]);
 
-export function Editor({ label, value, language, problem, onChange, onSubmit }: Props) {
+export function Editor({ label, value, language, problems, readOnly = false, onChange, onSubmit }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const change = useEffectEvent(onChange);
@@ -80,15 +94,15 @@ export function Editor({ label, value, language, problem, onChange, onSubmit }: 
           indentWithTab,
         ]),
         [EditorView.lineWrapping, lineNumbers(), history(), drawSelection(), highlightActiveLine(), indentOnInput()],
-        [bracketMatching(), closeBrackets(), autocompletion({ icons: false })],
-        [language, THEME, syntaxHighlighting(COLOURS)],
+        [highlightSpecialChars(), bracketMatching(), closeBrackets(), autocompletion({ icons: false })],
+        [EditorState.readOnly.of(readOnly), language, THEME, syntaxHighlighting(COLOURS)],
         EditorView.contentAttributes.of({ "aria-label": label }),
         EditorView.updateListener.of((update) => update.docChanged && change(update.state.doc.toString())),
       ],
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [label, language]);
+  }, [label, language, readOnly]);
   // Any later, and a key pressed meanwhile would be undone.
   useLayoutEffect(() => {
     const doc = view.current?.state.doc;
@@ -97,18 +111,30 @@ export function Editor({ label, value, language, problem, onChange, onSubmit }: 
   }, [value]);
   useEffect(() => {
     const state = view.current?.state;
-    if (state) view.current?.dispatch(setDiagnostics(state, problem ? underline(state, problem) : []));
-  }, [problem]);
+    if (state)
+      view.current?.dispatch(
+        setDiagnostics(
+          state,
+          problems.flatMap((it) => underline(state, it)),
+        ),
+      );
+  }, [problems]);
   return <div className="editor" ref={host} />;
 }
 
-function underline(state: EditorState, { line, column, error }: Problem): Diagnostic[] {
+function underline(state: EditorState, { line, column, end_line, end_column, level, message }: Problem): Diagnostic[] {
   if (line < 1 || line > state.doc.lines) return [];
-  const { from, to, text } = state.doc.line(line);
-  const start =
-    from +
-    Array.from(text)
-      .slice(0, Math.max(0, column - 1))
-      .join("").length;
-  return [{ from: start, to: state.wordAt(start)?.to ?? to, severity: "error", message: error }];
+  const offset = (line: number, column: number) => {
+    const { from, text } = state.doc.line(Math.min(line, state.doc.lines));
+    return (
+      from +
+      Array.from(text)
+        .slice(0, Math.max(0, column - 1))
+        .join("").length
+    );
+  };
+  const from = offset(line, column);
+  const end = end_line && end_column ? offset(end_line, end_column) : from;
+  const to = end > from ? end : (state.wordAt(from)?.to ?? state.doc.line(line).to);
+  return [{ from, to, severity: level === "warning" ? "warning" : "error", message }];
 }

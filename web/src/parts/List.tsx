@@ -11,7 +11,15 @@ export interface Item {
   depth?: number;
 }
 
-export function List({ label, items, current }: { label: string; items: Item[]; current?: string }) {
+interface Props {
+  label: string;
+  items: Item[];
+  current?: string;
+  /** What follows the last. */
+  children?: ReactNode;
+}
+
+export function List({ label, items, current, children }: Props) {
   const shown = useRef<HTMLAnchorElement>(null);
   useEffect(() => {
     shown.current?.scrollIntoView({ block: "nearest" });
@@ -34,6 +42,7 @@ export function List({ label, items, current }: { label: string; items: Item[]; 
           {content}
         </a>
       ))}
+      {children}
     </nav>
   );
 }

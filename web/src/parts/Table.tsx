@@ -7,7 +7,7 @@ export interface Column<Row> {
   name: string;
   cell: (row: Row) => ReactNode;
   /** What it sorts by. Texts rise at the first click, and numbers fall. */
-  value: (row: Row) => string | number;
+  value?: (row: Row) => string | number;
 }
 
 interface Props<Row> {
@@ -21,7 +21,7 @@ export function Table<Row>({ label, columns, rows }: Props<Row>) {
   const value = columns.find((it) => it.name === order.name)?.value;
   const sorted = value ? rows.toSorted((a, b) => order.sign * compare(value(a), value(b))) : rows;
   const sortBy = ({ name, value }: Column<Row>) => {
-    const first = rows[0] && typeof value(rows[0]) === "number" ? -1 : 1;
+    const first = rows[0] && typeof value?.(rows[0]) === "number" ? -1 : 1;
     setOrder({ name, sign: name === order.name ? -order.sign : first });
   };
   const [direction, Arrow] =
@@ -32,7 +32,7 @@ export function Table<Row>({ label, columns, rows }: Props<Row>) {
         <tr>
           {columns.map((column) => (
             <th key={column.name} aria-sort={column.name === order.name ? direction : undefined}>
-              <button onClick={() => sortBy(column)}>
+              <button disabled={!column.value} onClick={() => sortBy(column)}>
                 {column.name}
                 {column.name === order.name && <Arrow />}
               </button>

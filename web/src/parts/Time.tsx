@@ -1,4 +1,4 @@
-// Shows times, which arrive as nanoseconds since 1970 in decimal text.
+// Shows times, which arrive in RFC 3339, or as nanoseconds since 1970 in decimal text.
 
 import { useEffect, useState } from "react";
 
@@ -11,10 +11,10 @@ const UNITS = [
   ["s", 1000],
 ] as const;
 
-export const millis = (ts: string) => Number(ts) / 1e6;
+export const millis = (ts: string) => (ts.includes("T") ? Date.parse(ts) : Number(ts) / 1e6);
 
 /** A script may put any text where a time belongs. */
-export const isTime = (ts: string) => /^[1-9]\d{0,18}$/.test(ts);
+export const isTime = (ts: string) => /^([1-9]\d{0,18}$|\d{4}-\d\d-\d\dT)/.test(ts) && !isNaN(millis(ts));
 
 export const day = (ts: string) => (isTime(ts) ? DAY.format(millis(ts)) : "");
 export const clock = (ts: string) => (isTime(ts) ? CLOCK.format(millis(ts)) : "");
@@ -33,5 +33,6 @@ export function Ago({ ts }: { ts: string }) {
   }, []);
   if (!isTime(ts)) return null;
   const past = now - millis(ts);
-  return <time title={moment(ts)}>{past < 60_000 ? "just now" : `${duration(past)} ago`}</time>;
+  const text = past < -60_000 ? `in ${duration(-past)}` : past < 60_000 ? "just now" : `${duration(past)} ago`;
+  return <time title={moment(ts)}>{text}</time>;
 }

@@ -6,7 +6,7 @@ import { visible } from "./text";
 import { type Look, type Tone, toneOf } from "./vocabulary";
 
 export function Badge({ word }: { word: string }) {
-  return word ? <span className={`badge ${toneOf(word)}`}>{word}</span> : null;
+  return word ? <span className={`badge ${toneOf(word)}`}>{word.replaceAll("_", " ")}</span> : null;
 }
 
 export function Glyph({ look: { Icon, tone, name } }: { look: Look }) {
@@ -67,10 +67,18 @@ export function Facts({ facts }: { facts: [name: string, value: ReactNode][] }) 
 export function Command({ text }: { text: string }) {
   const [copied, setCopied] = useState(false);
   const copy = () => void navigator.clipboard.writeText(text).then(() => setCopied(true));
+  // Only a secure page has a clipboard.
   return (
     <span className="command">
       <code>{text}</code>
-      <button className="quiet" aria-label="Copy" title="Copy" onClick={copy} onBlur={() => setCopied(false)}>
+      <button
+        className="quiet"
+        hidden={!isSecureContext}
+        aria-label="Copy"
+        title="Copy"
+        onClick={copy}
+        onBlur={() => setCopied(false)}
+      >
         {copied ? <Check /> : <Copy />}
       </button>
     </span>
@@ -87,7 +95,7 @@ export function Choice({ label, value, onChange, options }: Input & { options: [
   return (
     <div className="choice" role="group" aria-label={label}>
       {options.map(([option, text]) => (
-        <button key={option} aria-pressed={option === value} onClick={() => onChange(option)}>
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
           {text}
         </button>
       ))}

@@ -5,7 +5,10 @@ import { useEffect, useEffectEvent } from "react";
 export function useKeys(actions: Record<string, () => void>) {
   const press = useEffectEvent((event: KeyboardEvent) => {
     const [target] = event.composedPath();
-    const typing = target instanceof HTMLElement && (target.isContentEditable || target.matches("input, select"));
+    const typing =
+      target instanceof HTMLElement && (target.isContentEditable || target.matches("input, select, textarea"));
+    // A dialog has the keys to itself.
+    if (document.querySelector("dialog[open]")) return;
     if (typing && event.key === "Escape" && !event.defaultPrevented) {
       // A search box would empty itself.
       event.preventDefault();

@@ -33,7 +33,7 @@ function subscribe(notify: () => void) {
 /** `home` is the page of an address that names none. */
 export function useRoute(home: string): Route {
   const hash = useSyncExternalStore(subscribe, () => location.hash);
-  const [, page = home, search] = /^#\/([^?]+)(.*)$/.exec(hash) ?? [];
+  const [, page = home, search] = /^#\/([^?]+)?(.*)$/.exec(hash) ?? [];
   const params = Object.fromEntries(new URLSearchParams(search));
   return { page, params, set: (changes) => replace(link(page, { ...params, ...changes })) };
 }

@@ -77,15 +77,15 @@ export function verb(kind: string, props: Record<string, string> = {}): string {
 }
 
 const TONES: [Tone, string][] = [
-  ["red", "block blocked critical failed error"],
-  ["orange", "ask asked high redact redacted"],
-  ["yellow", "report reported medium skipped"],
-  ["blue", "low"],
-  ["violet", "enforce"],
-  ["green", "allow allowed loaded active"],
+  ["red", "block blocked critical failed error refused not_working"],
+  ["orange", "ask asked high redact redacted degraded not_installed"],
+  ["yellow", "report reported medium skipped pending monitoring"],
+  ["blue", "low open monitor"],
+  ["violet", "enforce owner custom"],
+  ["green", "allow allowed loaded active healthy enforcing delivered resolved valid"],
 ];
 
-/** Of a verdict, an outcome, a severity, a mode or a rule's state. */
+/** Of a verdict, an outcome, a severity, a mode or a state. */
 export function toneOf(word: string): Tone {
   return TONES.find(([, words]) => words.split(" ").includes(word))?.[0] ?? "grey";
 }

@@ -4,13 +4,15 @@ import { Play, Terminal } from "lucide-react";
 import { useState } from "react";
 import { Badge, Empty, Notice, Notices } from "../parts/basics";
 import { Editor } from "../parts/Editor";
+import { Toolbar } from "../parts/Frame";
 import { KillChain } from "../parts/KillChain";
+import type { Failure, Loaded } from "../parts/loading";
 import { starlark } from "../parts/starlark";
 import { store, stored } from "../parts/stored";
 import { duration } from "../parts/Time";
 import type { ScriptResult } from "../wire/watch";
-import { type Failure, type Loaded, runScript } from "./api";
-import { stepLink, Toolbar } from "./common";
+import { runScript } from "./api";
+import { stepLink } from "./common";
 import { EXAMPLES } from "./examples";
 
 export function ConsoleTab() {
@@ -56,7 +58,7 @@ export function ConsoleTab() {
           label="Script"
           value={script}
           language={starlark}
-          problem={data?.error && last.script === script ? data : undefined}
+          problems={data?.error && last.script === script ? [{ ...data, message: data.error }] : []}
           onChange={edit}
           onSubmit={run}
         />

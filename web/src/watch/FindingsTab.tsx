@@ -3,6 +3,7 @@
 import { SearchX, ShieldCheck, X } from "lucide-react";
 import { useEffect } from "react";
 import { Badge, Choice, Command, Empty, Facts, SearchBox } from "../parts/basics";
+import { Progress, Toolbar } from "../parts/Frame";
 import { KillChain } from "../parts/KillChain";
 import { List } from "../parts/List";
 import { link, type Route } from "../parts/route";
@@ -11,7 +12,7 @@ import { Ago, moment } from "../parts/Time";
 import { toneOf } from "../parts/vocabulary";
 import type { Finding } from "../wire/watch";
 import { useApi } from "./api";
-import { Progress, sessionLink, stepLink, Toolbar } from "./common";
+import { sessionLink, stepLink } from "./common";
 
 export function FindingsTab({ params, set }: Route) {
   const { id, rule, only = "", q = "", limit = "200" } = params;

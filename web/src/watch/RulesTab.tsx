@@ -2,6 +2,7 @@
 
 import { SearchX } from "lucide-react";
 import { Badge, Choice, Empty, Notice, Notices, SearchBox } from "../parts/basics";
+import { Progress, Toolbar } from "../parts/Frame";
 import { link, type Route } from "../parts/route";
 import { type Column, Table } from "../parts/Table";
 import { count, matches, visible } from "../parts/text";
@@ -9,7 +10,6 @@ import { Ago } from "../parts/Time";
 import { severityRank } from "../parts/vocabulary";
 import type { Rule } from "../wire/watch";
 import { useApi } from "./api";
-import { Progress, Toolbar } from "./common";
 
 const failures = (rule: Rule) => rule.errors + rule.timeouts;
 const isFailing = (rule: Rule) => rule.state === "failed" || failures(rule) > 0;

@@ -3,11 +3,12 @@
 import { Search, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Badge, Empty, Marked, Notices, SearchBox } from "../parts/basics";
+import { Progress, Toolbar } from "../parts/Frame";
 import { link, type Route } from "../parts/route";
 import { count, sessionKey } from "../parts/text";
 import { Ago } from "../parts/Time";
 import { useApi } from "./api";
-import { Progress, sessionLink, Toolbar } from "./common";
+import { sessionLink } from "./common";
 
 const PAUSE_MS = 250;
 const MOST = 100;

@@ -3,6 +3,7 @@
 import { Bot, Flag, ListChecks, Waypoints } from "lucide-react";
 import { useEffect } from "react";
 import { Badge, Choice, Empty, Notice, Notices, SearchBox } from "../parts/basics";
+import { Progress, Toolbar } from "../parts/Frame";
 import { type Item, List } from "../parts/List";
 import { link, type Route } from "../parts/route";
 import { count, matches, sessionKey, visible } from "../parts/text";
@@ -11,7 +12,7 @@ import { entriesOf, isEvent, isFlagged, Timeline } from "../parts/Timeline";
 import { toneOf } from "../parts/vocabulary";
 import type { Session } from "../wire/watch";
 import { useApi } from "./api";
-import { NoActivity, Progress, sessionLink, Toolbar } from "./common";
+import { NoActivity, sessionLink } from "./common";
 
 const PAGE = 1000;
 const SESSIONS = 500;

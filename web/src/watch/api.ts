@@ -1,6 +1,7 @@
 // Talks to `picket watch`; start at `useApi`.
 
-import { createContext, use, useEffect, useState } from "react";
+import { createContext, use } from "react";
+import { Failure, type Loaded, usePolled } from "../parts/loading";
 import { link, type Params, query, replace } from "../parts/route";
 import { store, stored } from "../parts/stored";
 import { visible } from "../parts/text";
@@ -14,16 +15,6 @@ interface Answers {
   findings: wire.Findings;
   search: wire.Search;
   rules: wire.Rules;
-}
-
-/** Its status is 0 if no answer came. */
-export class Failure extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
 }
 
 const REFRESH_MS = 4000;
@@ -71,12 +62,6 @@ export const runScript = (body: wire.Script) => request<wire.ScriptResult>("scri
 /** Whether answers are asked for again as time passes. */
 export const Live = createContext(true);
 
-export interface Loaded<Answer> {
-  /** The last that came, which stays when a later request fails. */
-  data?: Answer;
-  failure?: Failure;
-}
-
 /** Asks now, and again while the page is live and in sight. Without `params` it asks nothing. */
 export function useApi<Route extends keyof Answers>(
   route: Route,
@@ -84,31 +69,6 @@ export function useApi<Route extends keyof Answers>(
   repeats = true,
 ): Loaded<Answers[Route]> {
   const path = params && route + query(params);
-  const live = use(Live) && repeats;
-  const [last, setLast] = useState<Loaded<Answers[Route]> & { path?: string }>({});
-  useEffect(() => {
-    if (!path) return;
-    const ended = new AbortController();
-    let timer: number | undefined;
-    const load = async () => {
-      const started = performance.now();
-      const loaded: Loaded<Answers[Route]> = await request<Answers[Route]>(path, { signal: ended.signal }).then(
-        (data) => ({ data }),
-        (failure: Failure) => ({ failure }),
-      );
-      if (ended.signal.aborted) return;
-      setLast((old) => ({ path, data: old.path === path ? old.data : undefined, ...loaded }));
-      // A slow question is asked less often, so that an open page never keeps a core busy.
-      if (live || loaded.failure?.status === 0) wait(REFRESH_MS + 5 * (performance.now() - started));
-    };
-    const wait = (ms: number) => {
-      timer = setTimeout(() => (document.hidden ? wait(500) : void load()), ms);
-    };
-    void load();
-    return () => {
-      ended.abort();
-      clearTimeout(timer);
-    };
-  }, [path, live]);
-  return last.path === path ? last : {};
+  const pause = use(Live) && repeats ? REFRESH_MS : undefined;
+  return usePolled(path, (signal) => request(path ?? "", { signal }), pause);
 }

@@ -3,6 +3,7 @@
 import { createRoot } from "react-dom/client";
 import "../parts/theme.css";
 import "../parts/parts.css";
+import "../parts/frame.css";
 import { takeToken } from "./api";
 import { App } from "./App";
 import "./watch.css";
