@@ -1,17 +1,19 @@
-// Builds the debug page into the three files that `picket` embeds.
+// Builds a page, which `--mode` names, into the three files that its executable embeds.
 
 import { defineConfig } from "vite";
 
-export default defineConfig({
-  root: "src/watch",
-  base: "/debug/",
+const BASES = { watch: "/debug/", console: "/" };
+
+export default defineConfig(({ mode }) => ({
+  root: `src/${mode}`,
+  base: BASES[mode],
   build: {
-    outDir: "../../dist/watch",
+    outDir: `../../dist/${mode}`,
     emptyOutDir: true,
     modulePreload: false,
     // For older browsers, `light-dark()` would be rewritten to follow the system and not the chosen theme.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
-    // It is read from loopback, so one file is the fastest.
+    // It is read once, so one file is the fastest.
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
       // "use client" in a library means nothing to a page that no server renders.
@@ -19,4 +21,4 @@ export default defineConfig({
       output: { entryFileNames: "app.js", assetFileNames: "app[extname]", comments: { legal: true } },
     },
   },
-});
+}));

@@ -22,7 +22,7 @@ export class Machine {
     fs.mkdirSync(this.project, { recursive: true });
     this.options = { env: { HOME: this.home, USER: "dev" }, cwd: this.home, encoding: "utf8" };
     for (const name of rules) this.write(`rules/${name}`, fs.readFileSync(path.join(HERE, "rules", name)));
-    this.write(".picket/policy.yaml", "version: 1\nrules_dirs: [~/rules]\n");
+    if (rules.length) this.write(".picket/policy.yaml", "version: 1\nrules_dirs: [~/rules]\n");
   }
 
   write(name, content) {
@@ -43,20 +43,35 @@ export class Machine {
     return execFileSync(hook, [name, "--agent", "claude", "--enforce"], { ...this.options, input, stdio: "pipe" });
   }
 
+  /** The same with the command that Picket has written to Claude Code's settings. */
+  installedHook(name, fields) {
+    const input = JSON.stringify({ hook_event_name: name, cwd: this.project, ...fields });
+    const { hooks } = JSON.parse(fs.readFileSync(path.join(this.home, ".claude/settings.json")));
+    const [{ command, args }] = hooks[name][0].hooks;
+    return execFileSync(command, args, { ...this.options, input, stdio: "pipe" });
+  }
+
   /** Starts `picket watch`, and gives the link that it prints. */
   watch(address = "127.0.0.1:0") {
-    this.server = spawn(PICKET, ["watch", "--listen", address], {
-      ...this.options,
-      stdio: ["ignore", "ignore", "pipe"],
-    });
+    return this.start(PICKET, ["watch", "--listen", address]);
+  }
+
+  /** Starts `picket-server`, and gives the link that creates its owner. */
+  serve() {
+    const server = path.join(path.dirname(PICKET), "picket-server");
+    return this.start(server, ["--listen", "127.0.0.1:0", "--outbound", "loopback"]);
+  }
+
+  start(program, words) {
+    this.server = spawn(program, words, { ...this.options, stdio: ["ignore", "ignore", "pipe"] });
     return new Promise((resolve, reject) => {
       let said = "";
       this.server.stderr.on("data", (text) => {
         said += text;
-        const link = /(http:\S+#token=\S+)\s/.exec(said);
+        const link = /(http:\S+token=\S+)\s/.exec(said);
         if (link) resolve(link[1]);
       });
-      this.server.on("error", reject).on("close", () => reject(new Error(`watch ended: ${said}`)));
+      this.server.on("error", reject).on("close", () => reject(new Error(`${program} ended: ${said}`)));
     });
   }
 
@@ -95,6 +110,7 @@ export async function open(browser, link) {
 export async function screenshots(page, name) {
   for (const colorScheme of process.env.SCREENSHOTS ? ["dark", "light"] : []) {
     await page.emulateMedia({ colorScheme });
+    await page.getByRole("progressbar").first().waitFor({ state: "detached" });
     await page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) });
   }
 }

@@ -1,0 +1,11 @@
+// Starts the console of `picket-server`.
+
+import { createRoot } from "react-dom/client";
+import "../parts/theme.css";
+import "../parts/parts.css";
+import "../parts/frame.css";
+import { App } from "./App";
+import "./console.css";
+
+const page = document.getElementById("page");
+if (page) createRoot(page).render(<App />);

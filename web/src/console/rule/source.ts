@@ -1,0 +1,73 @@
+// Reads and writes single keys of a rule's YAML, and leaves the rest as it was typed.
+
+import { isMap, isNode, isScalar, parseAllDocuments, stringify } from "yaml";
+import type { Mode } from "../../wire/server";
+
+export const EXAMPLE = `# Replace this with a rule in CEL or Sigma, or describe one below.
+#
+# id: acme.release.npm_publish
+# version: "1.0"
+# title: Package published
+# description: The agent publishes an npm package.
+# severity: high
+# deny_message: Releases go through CI. Ask your user.
+# expr: |-
+#   effects.exists(e, e.program == "npm" && "publish" in e.operands)
+`;
+
+/** The parser goes on after a fault, so a text that is being typed has its keys too. */
+function topOf(yaml: string) {
+  const maps = parseAllDocuments(yaml).map((it) => it.contents);
+  return maps.find((it) => isMap(it));
+}
+
+/** The keys of the first rule, with their values if those are plain. */
+export function keysOf(yaml: string): Map<unknown, unknown> {
+  const plain = (node: unknown) => (isScalar(node) ? node.value : undefined);
+  return new Map(topOf(yaml)?.items.map(({ key, value }) => [plain(key), plain(value)]));
+}
+
+export function withKey(yaml: string, name: string, value: string | boolean): string {
+  const top = topOf(yaml);
+  const entry = stringify({ [name]: value }, { lineWidth: 0 });
+  if (!top) return `${yaml}${/(^|\n)$/.test(yaml) ? "" : "\n"}${entry}`;
+  if (top.flow) return yaml;
+  const rangeOf = (name: string) => {
+    const { key, value } = top.items.find((it) => isScalar(it.key) && it.key.value === name) ?? {};
+    return isNode(key) ? { from: key.range[0], to: (value ?? key).range[1] } : undefined;
+  };
+  const old = rangeOf(name);
+  if (old) {
+    const rest = yaml.slice(old.to);
+    // A block's range has its last line end, and a comment needs the space that an empty value's has.
+    const end =
+      yaml[old.to - 1] === "\n" || (entry.trimEnd().includes("\n") && !rest.startsWith("\n"))
+        ? "\n"
+        : rest.startsWith("#")
+          ? " "
+          : "";
+    return yaml.slice(0, old.from) + entry.slice(0, -1) + end + rest;
+  }
+  const last = rangeOf(typeof value === "string" ? "title" : "severity")?.to ?? top.range[1];
+  const at = yaml.indexOf("\n", last - 1) + 1;
+  return at ? yaml.slice(0, at) + entry + yaml.slice(at) : `${yaml}\n${entry}`;
+}
+
+const isCel = (keys: Map<unknown, unknown>) => keys.has("expr") || keys.has("sequence");
+
+/** Only a rule in CEL has its mode in its text. */
+export function withMode(yaml: string, mode: Mode): string {
+  const keys = keysOf(yaml);
+  const wanted = { enabled: mode !== "disabled", enforce: mode === "ask" || mode === "enforce" };
+  const had = { enabled: keys.get("enabled") ?? true, enforce: keys.get("enforce") ?? false };
+  const changed = (["enforce", "enabled"] as const).filter((key) => isCel(keys) && had[key] !== wanted[key]);
+  return changed.reduce((text, key) => withKey(text, key, wanted[key]), yaml);
+}
+
+/** The mode after an edit. It stays unless `enabled` or `enforce` has changed. */
+export function modeAfter(before: string, after: string, mode: Mode): Mode {
+  const [old, now] = [before, after].map(keysOf);
+  if (["enabled", "enforce"].every((key) => old?.get(key) === now?.get(key))) return mode;
+  if (now?.get("enabled") === false) return "disabled";
+  return now?.get("enforce") !== true ? "monitor" : mode === "ask" ? "ask" : "enforce";
+}
