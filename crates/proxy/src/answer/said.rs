@@ -67,12 +67,15 @@ pub(super) fn read<'a>(api: Api, data: Json<'a>, said: &mut Vec<Said<'a>>) -> [u
         let count = count.integer().and_then(|it| u64::try_from(it).ok()).unwrap_or(0);
         match key {
             "total_tokens" | "totalTokenCount" => total = Some(count),
-            "output_tokens" => written = count,
+            "output_tokens" | "completion_tokens" => written = count,
+            "candidatesTokenCount" | "thoughtsTokenCount" => {
+                written = written.saturating_add(count);
+            }
             _ if key.ends_with("_tokens") => read = read.saturating_add(count),
             _ => {}
         }
     });
-    total.map_or([read, written], |total| [total, 0])
+    total.map_or([read, written], |total| [total.saturating_sub(written), written])
 }
 
 impl<'a> Said<'a> {
