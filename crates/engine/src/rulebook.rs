@@ -99,9 +99,12 @@ impl<'r> Rulebook<'r> {
         if is_systems { Authority::System } else { Authority::Fleet }
     }
 
-    /// Who acts, as the first policy that says so has it.
+    /// Who acts, as the first policy that says so has it. Below another's policy, users cannot name their
+    /// own groups.
     pub(crate) fn subject(self) -> Subject<'r> {
-        self.tiers().find_map(|(_, tier)| tier.policy.subject.as_ref()).into()
+        let is_ruled = self.system.or(self.fleet).is_some();
+        let mut tiers = self.tiers().filter(|(whose, _)| *whose != Authority::User || !is_ruled);
+        tiers.find_map(|(_, tier)| tier.policy.subject.as_ref()).into()
     }
 
     /// Whether the policy that holds the rule has it run for this subject and agent.

@@ -21,6 +21,7 @@ struct Machine<'a> {
     built_in: Rules<'a>,
     user: (Rules<'a>, &'a str),
     system: Option<(Rules<'a>, &'a str)>,
+    fleet: Option<(Rules<'a>, &'a str)>,
 }
 
 impl Machine<'_> {
@@ -31,18 +32,19 @@ impl Machine<'_> {
     }
 
     fn with_book<T>(&self, look: impl FnOnce(Rulebook<'_>) -> T) -> T {
-        let (system_rules, system_policy) = self.system.unwrap_or_default();
-        let images = [self.built_in, self.user.0, system_rules].map(image);
-        let [user_rules, system_rules] = [1, 2].map(|own| {
+        let [system, fleet] = [self.system, self.fleet].map(Option::unwrap_or_default);
+        let images = [self.built_in, self.user.0, system.0, fleet.0].map(image);
+        let [user_rules, system_rules, fleet_rules] = [1, 2, 3].map(|own| {
             RuleSet::new([0, own].into_iter().filter_map(|it| Image::open(&images[it])))
         });
-        let [user_policy, system_policy] = [self.user.1, system_policy].map(|keys| {
-            let source = Source::new("policy.yaml", &format!("{{version: 1, {keys}}}"));
-            Policy::parse(&source, &mut Vec::new()).unwrap()
-        });
+        let [user_policy, system_policy, fleet_policy] =
+            [self.user.1, system.1, fleet.1].map(|keys| {
+                let source = Source::new("policy.yaml", &format!("{{version: 1, {keys}}}"));
+                Policy::parse(&source, &mut Vec::new()).unwrap()
+            });
         let book = Rulebook {
             user: Tier { rules: &user_rules, policy: &user_policy },
-            fleet: None,
+            fleet: self.fleet.map(|_| Tier { rules: &fleet_rules, policy: &fleet_policy }),
             system: self.system.map(|_| Tier { rules: &system_rules, policy: &system_policy }),
             own_paths: &[],
             now: 0,
@@ -170,7 +172,12 @@ fn nothing_of_the_users_weakens_what_the_system_enforces() {
             (&[("a.touch", "low", &*off)], ""),
             (&[("a.touch", "low", "expr: event.command == 'never'")], ""),
         ] {
-            let machine = Machine { built_in, user, system: Some((own, "modes: {a.*: enforce}")) };
+            let machine = Machine {
+                built_in,
+                user,
+                system: Some((own, "modes: {a.*: enforce}")),
+                fleet: None,
+            };
             machine.judge(&command("touch x"), |verdict| {
                 let [found] = &verdict.matches[..] else { panic!("{user:?}: {verdict:?}") };
                 assert_eq!(
@@ -197,8 +204,12 @@ fn the_user_may_be_stricter_than_the_system_and_take_that_back() {
         ("modes: {a.touch: ask}", "modes: {a.touch: disabled}", Outcome::Ask),
         ("", "modes: {a.touch: enforce}, exceptions: [{rule: a.touch}]", Outcome::Report),
     ] {
-        let machine =
-            Machine { built_in: BUILT_IN, user: (&[], user), system: Some((&[], system)) };
+        let machine = Machine {
+            built_in: BUILT_IN,
+            user: (&[], user),
+            system: Some((&[], system)),
+            fleet: None,
+        };
         assert_eq!(machine.outcome("touch x"), outcome, "{user} under {system}");
     }
 }
@@ -215,4 +226,39 @@ fn under_enforce_scope_match_a_preview_neither_blocks_nor_excuses() {
     let texts =
         ["New-Item a -WhatIf", "New-Item a -WhatIf; Get-Date", "New-Item a -WhatIf; New-Item b"];
     assert_eq!(texts.map(outcome), ["report", "report", "block"]);
+}
+
+#[test]
+fn a_fleet_stands_between_the_system_and_the_user() {
+    let never: Rules<'_> = &[("a.touch", "low", "expr: event.command == 'never'")];
+    let outcome = |system, fleet, user| {
+        Machine { built_in: BUILT_IN, user, system, fleet: Some(fleet) }.outcome("touch")
+    };
+    let (enforce, ask, disabled) =
+        ("modes: {a.touch: enforce}", "modes: {a.touch: ask}", "modes: {a.touch: disabled}");
+    assert_eq!(outcome(None, (&[], enforce), (never, disabled)), Outcome::Block);
+    assert_eq!(outcome(None, (&[], ask), (&[], enforce)), Outcome::Block);
+    assert_eq!(outcome(None, (&[], disabled), (&[], "")), Outcome::Allow);
+    assert_eq!(outcome(Some((&[], enforce)), (never, ask), (&[], "")), Outcome::Block);
+    let waived = "exceptions: [{rule: a.touch, reason: why}]";
+    assert_eq!(outcome(None, (&[], enforce), (&[], waived)), Outcome::Block);
+    assert_eq!(outcome(Some((&[], enforce)), (&[], waived), (&[], "")), Outcome::Block);
+    assert!(outcome(None, (&[], &format!("{enforce}, {waived}")), (&[], "")) < Outcome::Ask);
+}
+
+#[test]
+fn only_the_fleet_says_whom_its_rule_is_for_and_who_acts() {
+    let (for_staff, is_staff) =
+        ("audiences: [{rule: a.touch, groups: [staff]}]", "subject: {groups: [staff]}");
+    let outcome = |fleet: &str, user| {
+        let fleet = format!("modes: {{a.touch: enforce}}, {fleet}");
+        Machine { built_in: BUILT_IN, user: (&[], user), fleet: Some((&[], &fleet)), system: None }
+            .outcome("touch")
+    };
+    assert_eq!(
+        outcome(&format!("{for_staff}, {is_staff}"), "subject: {groups: []}"),
+        Outcome::Block
+    );
+    assert_eq!(outcome(for_staff, is_staff), Outcome::Allow);
+    assert_eq!(outcome("", for_staff), Outcome::Block);
 }

@@ -4,7 +4,7 @@ use picket_event::{Event, EventType};
 use picket_expr::Facts;
 use picket_rules::Source;
 use picket_rules::policy::{
-    Mode, OnError, Policy, STARTING_POLICY, fits, with_mode, with_on_limit,
+    Mode, OnError, Policy, STARTING_POLICY, fits, with_mode, with_on_limit, with_switches,
 };
 
 fn parse(text: &str) -> Result<Policy, Vec<String>> {
@@ -177,5 +177,44 @@ fn no_damage_makes_reading_or_editing_panic() {
         if let Some(edited) = with_mode(&text, "a.b", Mode::Ask) {
             assert_eq!(parse(&edited).unwrap().mode("a.b"), Some(Mode::Ask));
         }
+    }
+}
+
+#[test]
+fn a_rules_switches_are_set_in_any_layout_and_nothing_else_changes() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..500 {
+        let mut keys = vec![
+            "id: a.b",
+            "version: '1'",
+            "title: 'enforce: true'",
+            "severity: low # why",
+            "expr: |\n  true\n# end",
+        ];
+        keys.extend(random.choice(["enabled: true", "enabled: false # off", ""]));
+        keys.extend(random.choice(["enforce: false", "\"enforce\":   true", ""]));
+        random.shuffle(&mut keys);
+        let text = keys.join("\n").replace('\n', if random.bool() { "\r\n" } else { "\n" });
+        let switches = (random.bool(), random.bool());
+        let edited =
+            with_switches(&text, switches.0, switches.1).unwrap_or_else(|| panic!("{text}"));
+        let sources = [Source::new("a.yaml", &edited)];
+        let rules = picket_rules::load_all(
+            &sources,
+            &picket_rules::Definitions::default(),
+            &mut Vec::new(),
+        )
+        .rules;
+        assert_eq!((rules[0].enabled, rules[0].enforce), switches, "{edited}");
+        let others = |text: &str| {
+            let is_switch = |line: &&str| line.trim_start_matches('"').starts_with("en");
+            text.lines()
+                .filter(|line| !is_switch(line))
+                .collect::<Vec<_>>()
+                .join("\n")
+                .trim()
+                .to_owned()
+        };
+        assert_eq!(others(&edited), others(&text));
     }
 }
