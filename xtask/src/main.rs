@@ -40,6 +40,8 @@ fn main() -> ExitCode {
 fn ci() -> Result {
     let bash = Command::new("bash").arg("--version").output();
     bash.map_err(|error| format!("the shell parser's tests need `bash` on PATH: {error}"))?;
+    // It says so itself if it is missing.
+    printed_by(Command::new("sh").arg(root().join("crates/server/tests/postgres.sh")))?;
     cargo("fmt --all --check", &[])?;
     web::run("check")?;
     // Before anything embeds it.

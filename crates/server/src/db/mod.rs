@@ -1,4 +1,4 @@
-//! The database, which is SQLite or `PostgreSQL`; start at [`Db`] and [`Sql`].
+//! The database, which is SQLite or PostgreSQL; start at [`Db`] and [`Sql`].
 //!
 //! Every statement is written once, in what the two have in common. Where they part, it is here or
 //! in [`Bulk`].
@@ -78,7 +78,7 @@ impl Db {
         Ok(self.pool.begin_with(if self.is_postgres { "BEGIN" } else { "BEGIN IMMEDIATE" }).await?)
     }
 
-    /// `PostgreSQL` is told to compare bytes as SQLite does, whatever its locale.
+    /// PostgreSQL is told to compare bytes as SQLite does, whatever its locale.
     fn migrator(&self) -> Migrator {
         let text = if self.is_postgres { " TEXT COLLATE \"C\"" } else { " TEXT" };
         let migration = |(version, sql): (i64, &str)| {

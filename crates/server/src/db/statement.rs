@@ -166,7 +166,7 @@ impl Cell {
     }
 }
 
-/// `PostgreSQL` cannot hold a NUL.
+/// PostgreSQL cannot hold a NUL.
 impl From<String> for Cell {
     fn from(text: String) -> Self {
         Self::Text(if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text })

@@ -210,8 +210,12 @@ fn address(app: &App, head: &Parts) -> IpAddr {
 
 fn from_json<I: DeserializeOwned>(body: &[u8]) -> Result<I> {
     let malformed = |cause| Error::new(400, "bad_json", format!("the body is not JSON: {cause}"));
-    let mut json =
-        serde_json::Deserializer::from_slice(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body));
+    let body = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body);
+    // It would be taken for the fields in their order, and `[]` for every default.
+    if body.trim_ascii_start().starts_with(b"[") {
+        return Err(Error::invalid("body", "it must be an object"));
+    }
+    let mut json = serde_json::Deserializer::from_slice(body);
     match serde_path_to_error::deserialize(&mut json) {
         Ok(input) => json.end().map(|()| input).map_err(malformed),
         Err(error) if error.inner().is_data() => Err(misfit(&error, "body")),

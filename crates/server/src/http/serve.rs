@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use axum::Router;
+use axum::body::HttpBody;
 use axum::extract::Request;
 use axum::http::{HeaderName, HeaderValue, header};
+use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, get, on};
 use axum_server::Handle;
@@ -27,11 +29,11 @@ const HEADERS_TIME: Duration = Duration::from_secs(20);
 const DRAIN: Duration = Duration::from_secs(20);
 const MISSING: &str = "this `picket-server` was built without the console, and only its API is served; \
     to get it, install Node, run `cargo xtask web`, and build again";
-/// On every answer. The editor writes its own style sheets.
+/// On every answer.
 const HEADERS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
+        "default-src 'self'; img-src 'self' data:; \
          base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     ),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -109,12 +111,20 @@ fn router(app: &Arc<App>) -> Router {
             Error::new(405, "wrong_method", "this route does not take that method")
         })
         .fallback(async || Error::missing("route"))
-        .layer(axum::middleware::map_response(async |mut response: Response| {
-            response
-                .headers_mut()
-                .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
-            response
-        }))
+        .layer(middleware::from_fn(with_headers))
+}
+
+async fn with_headers(request: Request, next: Next) -> Response {
+    let has_body = !request.body().is_end_stream();
+    let mut response = next.run(request).await;
+    // A refused body may be unread, which ends the connection. A proxy must not use it again.
+    let ending =
+        (has_body && !response.status().is_success()).then_some((header::CONNECTION, "close"));
+    let headers = HEADERS.into_iter().chain(ending);
+    response
+        .headers_mut()
+        .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
 }
 
 async fn announce(app: &App, address: SocketAddr) -> anyhow::Result<()> {
