@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::app::App;
-use crate::db::{Cell, sql};
+use crate::db::{Cell, Sql};
 use crate::http::Result;
 use crate::time::{DAY, Time, WEEK};
 
@@ -28,44 +28,23 @@ async fn sweep(app: &App) -> Result<()> {
     let [findings, observations, audit] =
         [days.findings_days, days.observations_days, days.audit_days]
             .map(|days| now.before(DAY * days).floor(DAY));
-    let rows: [(&str, &str, &str, Cell); 13] = [
-        ("alerts", "id", "id < ?", findings.key().into()),
-        ("alert_counts", "span, start", "span = 'day' AND start < ?", findings.into()),
-        ("alert_counts", "span, start", "span = 'hour' AND start < ?", now.before(DAY * 2).into()),
-        (
-            "activity",
-            "span, start",
-            "span IN ('day', 'week') AND start < ?",
-            findings.before(WEEK).into(),
-        ),
-        (
-            "usage",
-            "span, start",
-            "span IN ('day', 'week') AND start < ?",
-            findings.before(WEEK).into(),
-        ),
-        ("usage_receipts", "fingerprint", "received_at < ?", now.before(WEEK * 5).into()),
-        ("observations", "fingerprint", "nanoseconds < ?", observations.nanoseconds().into()),
-        ("sessions", "id", "last_seen < ?", observations.into()),
-        ("audit", "id", "id < ?", audit.key().into()),
-        ("deliveries", "id", "id < ?", now.before(WEEK).key().into()),
-        ("logins", "hash", "expires_at < ?", now.into()),
-        ("attempts", "name", "expires_at < ?", now.into()),
-        ("clients", "id", "ephemeral = 1 AND last_seen < ?", now.before(EPHEMERAL_CLIENTS).into()),
+    let rows: [(&str, &str, Cell); 13] = [
+        ("alerts", "id < ?", findings.key().into()),
+        ("alert_counts", "span = 'day' AND start < ?", findings.into()),
+        ("alert_counts", "span = 'hour' AND start < ?", now.before(DAY * 2).into()),
+        ("activity", "span IN ('day', 'week') AND start < ?", findings.before(WEEK).into()),
+        ("usage", "span IN ('day', 'week') AND start < ?", findings.before(WEEK).into()),
+        ("usage_receipts", "received_at < ?", now.before(WEEK * 5).into()),
+        ("observations", "nanoseconds < ?", observations.nanoseconds().into()),
+        ("sessions", "last_seen < ?", observations.into()),
+        ("audit", "id < ?", audit.key().into()),
+        ("deliveries", "id < ?", now.before(WEEK).key().into()),
+        ("logins", "expires_at < ?", now.into()),
+        ("attempts", "expires_at < ?", now.into()),
+        ("clients", "ephemeral = 1 AND last_seen < ?", now.before(EPHEMERAL_CLIENTS).into()),
     ];
-    for (table, key, condition, end) in rows {
-        let old = sql!("SELECT")
-            .with(key, [])
-            .with("FROM", [])
-            .with(table, [])
-            .with("WHERE", [])
-            .with(condition, [end]);
-        let delete = sql!("DELETE FROM")
-            .with(table, [])
-            .with("WHERE (", [])
-            .with(key, [])
-            .with(") IN (", []);
-        let delete = delete.then(old).then(sql!("LIMIT ?)", ROWS));
+    for (table, condition, end) in rows {
+        let delete = app.db.deleting(table, Sql::default().with(condition, [end]), ROWS);
         while delete.clone().run(&app.db).await? > 0 {}
     }
     Ok(())

@@ -78,6 +78,22 @@ impl Db {
         Ok(self.pool.begin_with(if self.is_postgres { "BEGIN" } else { "BEGIN IMMEDIATE" }).await?)
     }
 
+    /// Removes so many of the rows that meet the condition. It waits for none, since an upload that is
+    /// adding to old rows could be waiting for it in turn.
+    pub(crate) fn deleting(&self, table: &'static str, condition: Sql, most: usize) -> Sql {
+        let (start, end) = if self.is_postgres {
+            ("WHERE ctid = ANY (ARRAY (SELECT ctid FROM", "LIMIT ? FOR UPDATE SKIP LOCKED))")
+        } else {
+            ("WHERE rowid IN (SELECT rowid FROM", "LIMIT ?)")
+        };
+        let words = ["DELETE FROM", table, start, table, "WHERE"];
+        words
+            .into_iter()
+            .fold(Sql::default(), |sql, text| sql.with(text, []))
+            .then(condition)
+            .then(sql!(end, most))
+    }
+
     /// PostgreSQL is told to compare bytes as SQLite does, whatever its locale.
     fn migrator(&self) -> Migrator {
         let text = if self.is_postgres { " TEXT COLLATE \"C\"" } else { " TEXT" };

@@ -6,7 +6,7 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use crate::rig::{Database, Mock, Server, eventually, finding, touching};
+use crate::rig::{Database, Mock, Server, days_ago, eventually, finding, touching};
 
 const UPLOADERS: usize = 6;
 const BATCHES: usize = 20;
@@ -81,4 +81,26 @@ fn killing_one_during_uploads_loses_nothing_and_doubles_nothing() {
             .collect::<std::collections::HashSet<_>>()
     };
     eventually(|| (told().len() == UPLOADERS * BATCHES).then_some(()));
+}
+
+/// A machine that was away for long uploads to rows that retention is removing.
+#[test]
+fn retention_passes_over_rows_that_are_being_written() {
+    let server = Server::on(Database::postgres());
+    server.client("linux", json!({})).upload(
+        [1, 2].map(|id| finding(id, &json!({"time": days_ago(3), "rule_id": id.to_string()}))),
+    );
+    let hours = || server.database.run("SELECT rule_id FROM alert_counts WHERE span = 'hour'");
+    let sleepers =
+        "FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()";
+    thread::scope(|scope| {
+        scope.spawn(|| server.database.run(
+            "DO $$ BEGIN UPDATE alert_counts SET findings = 2 WHERE rule_id = '1'; PERFORM pg_sleep(90);
+             EXCEPTION WHEN query_canceled THEN END $$",
+        ));
+        eventually(|| server.database.run(&format!("SELECT state {sleepers}")).pop());
+        let _sweeper = server.replica();
+        eventually(|| (hours() == ["1"]).then_some(()));
+        server.database.run(&format!("SELECT CAST(pg_cancel_backend(pid) AS TEXT) {sleepers}"));
+    });
 }
