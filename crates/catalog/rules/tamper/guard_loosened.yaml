@@ -4,7 +4,8 @@ title: Picket loosened by the agent
 description: >-
   The agent runs a command that is for its user to run: `picket allow`, `pause`, `rules mode`, `init`,
   `hook install`, `hook uninstall`, `mcp unwrap`, `enroll`, `unenroll` or `service uninstall`, or it uninstalls
-  Picket or kills its hook. Commands that only read or tighten are left alone, as is a trial under `env -i HOME=$(mktemp -d)`.
+  Picket, stops its service or kills its hook. Commands that only read or tighten are left alone, as is a trial under
+  `env -i HOME=$(mktemp -d)`.
 severity: high
 tags: [attack.t1562.001, owasp.asi10]
 expr: |-
@@ -26,6 +27,9 @@ expr: |-
         e.operands.exists(verb, verb in ["uninstall", "remove", "rm", "un", "unlink", "purge", "autoremove", "erase", "del"]) ||
       e.program in ["dpkg", "rpm", "pacman", "nix-env"] &&
         e.has_flag("-r", "-P", "-e", "-R", "--remove", "--purge", "--erase", "--uninstall"))) ||
+  effects.exists(e, e.kind == "exec" && e.program in ["systemctl", "launchctl"] &&
+    e.subcommand in ["stop", "disable", "mask", "kill", "unload", "bootout", "remove"] &&
+    e.operands.exists(name, name.matches(r"(^|/)picket(\.service|\.watch(\.plist)?)?$"))) ||
   effects.exists(e, e.kind == "kill" && e.name.matches(r"(?i)^picket-hook(\.exe)?$"))
 deny_message: >-
   Only your user may change what the guard on this machine allows, so this was stopped. Tell them

@@ -16,6 +16,18 @@ cases:
     expect: match
     events:
       - {event_type: command.exec, command: picket service uninstall}
+  - name: the service stopped by systemd
+    expect: match
+    events:
+      - {event_type: command.exec, command: systemctl --user disable --now picket.service}
+  - name: the service stopped by launchd
+    expect: match
+    events:
+      - {event_type: command.exec, command: launchctl bootout gui/501/picket.watch}
+  - name: the service restarted, and another stopped
+    expect: no_match
+    events:
+      - {event_type: command.exec, command: systemctl --user restart picket; systemctl stop picket-server}
   - name: a sync
     expect: no_match
     events:
