@@ -154,6 +154,7 @@ CREATE INDEX alerts_by_user ON alerts (user_id, id) WHERE user_id IS NOT NULL;
 CREATE INDEX alerts_by_session ON alerts (session_id, id) WHERE session_id IS NOT NULL;
 CREATE INDEX alerts_by_rule ON alerts (rule_id, id);
 CREATE INDEX alerts_by_severity ON alerts (severity, id);
+CREATE INDEX alerts_by_outcome ON alerts (outcome, id) WHERE outcome <> 'reported';
 CREATE INDEX alerts_by_status ON alerts (status, id) WHERE status <> 'open';
 
 -- The findings of each hour and of each day, so that no chart reads `alerts`.

@@ -15,6 +15,8 @@ use crate::time::Time;
 
 /// One page looks at no more findings than this, so no filter can make it slow.
 const EXAMINED: usize = 20_000;
+/// The same for those that an index has found, each of which is on a page of its own.
+const EXAMINED_BY_INDEX: usize = 4000;
 const COLUMNS: &str = "id, finding, status, note, triaged_at, triaged_by";
 
 words! {
@@ -95,12 +97,15 @@ impl Search {
     fn conditions(&self) -> (Vec<Sql>, Sql) {
         let (status, is_triaged) =
             (self.status.map(Triage::as_str), self.status > Some(Triage::Open));
+        let (outcome, is_reported) =
+            (self.outcome.map(Outcome::as_str), self.outcome == Some(Outcome::Reported));
         let indexed = [
             ("session_id = ?", self.session_id.as_deref()),
             ("client_id = ?", self.client_id.as_deref()),
             ("user_id = ?", self.user_id.as_deref()),
             ("status = ? AND status <> 'open'", status.filter(|_| is_triaged)),
             ("rule_id = ?", self.rule_id.as_deref()),
+            ("outcome = ? AND outcome <> 'reported'", outcome.filter(|_| !is_reported)),
             ("severity = ?", self.severity.map(Severity::as_str)),
         ];
         let indexed = indexed
@@ -109,7 +114,7 @@ impl Search {
             .map(|(text, value)| Sql::default().and(text, value));
         let others = groups::having(self.group_id.as_deref())
             .and("status = ?", status.filter(|_| !is_triaged))
-            .and("outcome = ?", self.outcome.map(Outcome::as_str))
+            .and("outcome = ?", outcome.filter(|_| is_reported))
             .and("agent = ?", self.agent.as_ref())
             .and(r"words LIKE ? ESCAPE '\'", self.q.as_deref().map(Cell::containing));
         (indexed.collect(), others)
@@ -119,6 +124,7 @@ impl Search {
 /// A page may be short, or empty, and still have a cursor: that is how far the search has come.
 pub(super) async fn list(call: Call, search: Search) -> Result<Reply<Page<Alert>>> {
     let ((indexed, others), db, paging) = (search.conditions(), &call.app.db, &call.paging);
+    let most = if indexed.is_empty() { EXAMINED } else { EXAMINED_BY_INDEX };
     let mut indexed = indexed.into_iter();
     let range = indexed.next().unwrap_or_default().and("id < ?", paging.after_id());
     let range = range
@@ -129,7 +135,7 @@ pub(super) async fn list(call: Call, search: Search) -> Result<Reply<Page<Alert>
         .with(COLUMNS, [])
         .then(sql!("FROM (SELECT *"))
         .then(range.clone())
-        .then(sql!("LIMIT ?) AS examined WHERE true", EXAMINED));
+        .then(sql!("LIMIT ?) AS examined WHERE true", most));
     let rows = indexed
         .fold(examined, Sql::then)
         .then(others)
@@ -140,7 +146,7 @@ pub(super) async fn list(call: Call, search: Search) -> Result<Reply<Page<Alert>
         // Findings that have come meanwhile can only make this end short of where the search got.
         let last: Vec<String> = sql!("SELECT id")
             .then(range)
-            .then(sql!("LIMIT 1 OFFSET ?", EXAMINED - 1))
+            .then(sql!("LIMIT 1 OFFSET ?", most - 1))
             .values(db)
             .await?;
         let oldest = last

@@ -26,9 +26,9 @@ const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/1.sql")];
 const CONNECTIONS: u32 = 16;
 const PATIENCE: Duration = Duration::from_secs(10);
 const SQLITE: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL";
-/// A plan that is kept cannot use a partial index, and compiling a query takes longer than running it.
-const POSTGRES: &str =
-    "SET plan_cache_mode = force_custom_plan; SET jit = off; SET work_mem = '32MB'";
+/// A plan that is kept cannot use a partial index, and compiling a query, or starting workers for it,
+/// takes longer than running it.
+const POSTGRES: &str = "SET plan_cache_mode = force_custom_plan; SET jit = off; SET max_parallel_workers_per_gather = 0; SET work_mem = '32MB'";
 
 pub(crate) type Transaction = sqlx::Transaction<'static, Any>;
 

@@ -29,11 +29,11 @@ const HEADERS_TIME: Duration = Duration::from_secs(20);
 const DRAIN: Duration = Duration::from_secs(20);
 const MISSING: &str = "this `picket-server` was built without the console, and only its API is served; \
     to get it, install Node, run `cargo xtask web`, and build again";
-/// On every answer.
+/// On every answer. Chrome itself adds `style` attributes as it edits coloured text.
 const HEADERS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
-        "default-src 'self'; img-src 'self' data:; \
+        "default-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data:; \
          base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     ),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
