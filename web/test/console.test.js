@@ -116,7 +116,8 @@ describe("the console", () => {
     await screenshots(page, "rule-new");
     await write(CHAIN.replace("command|contains", "command|contain"));
     await sees("contains", field("Problems"));
-    await page.locator(".cm-lintRange-error").first().waitFor();
+    await press("rule, line 7");
+    await sees("contain", page.locator(".cm-activeLine .cm-lintRange-error"));
     await screenshots(page, "rule-error");
     await write(CHAIN);
     await sees("Valid Sigma");
@@ -236,6 +237,22 @@ describe("the console", () => {
     const [heading, newest] = fs.readFileSync(await download.path(), "utf8").split("\r\n");
     assert.match(heading, /^\ufeff"id","time","severity"/);
     assert.match(newest, /"blocked","false_positive","acme.marker"/);
+  });
+
+  it("shows why a client has refused its bundle", async () => {
+    const { secret: key } = await (await api("POST", "/enrollment-keys", { name: "Builders" })).json();
+    const { token } = await (await api("POST", "/enroll", { key, hostname: MARKUP, os: "linux", version: "1" })).json();
+    const status = { headers: { Authorization: `Bearer ${token}` }, data: { refusal: "it is for another client" } };
+    await page.request.post(new URL("/api/v1/client/status", link).href, status);
+    await tab("Overview");
+    await follow("See why");
+    await follow(MARKUP);
+    await sees("kept the last good one: it is for another client");
+    assert.equal(await page.locator("img").count(), 0);
+    await screenshots(page, "refusal");
+    await press(`Remove ${MARKUP}`);
+    await press("Remove", dialog());
+    await sees("Nothing matches");
   });
 
   it("disables a default rule that is deleted, and restores it", async () => {

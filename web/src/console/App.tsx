@@ -100,7 +100,8 @@ export function App() {
 
 function Tabs({ route, trouble }: { route: Route; trouble: ReactNode }) {
   const { user, version } = useLogin();
-  const logout = useAction(() => call("POST /auth/logout", {}));
+  // Whoever comes next must not find the drafts.
+  const logout = useAction(() => call("POST /auth/logout", {}).then(() => location.reload()));
   const tabs = TABS.filter((it) => outranks(user.role, it.role ?? "viewer"));
   const tab = [...tabs, ACCOUNT].find((it) => Object.hasOwn(it.pages, route.page));
   const Page = tab?.pages[route.page] ?? Missing;

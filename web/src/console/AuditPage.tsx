@@ -13,8 +13,8 @@ import { daysAgo, Narrow, PERIODS, Rows } from "./common";
 const COLUMNS: Column<AuditEntry>[] = [
   {
     name: "What",
-    cell: ({ id, action, target, details }) => (
-      <details key={id}>
+    cell: ({ action, target, details }) => (
+      <details>
         <summary>
           <code className={action === "login.fail" ? "badge red" : "badge grey"}>{action}</code> {target}
         </summary>

@@ -15,7 +15,7 @@ import { Confirm, FormDialog, type Option, optionsOf, Said } from "./forms";
 import { useMay } from "./session";
 
 export const CLIENT_PAGES: Option[] = [
-  ["clients", "Clients"],
+  ["clients", "Machines"],
   ["keys", "Enrolment keys"],
 ];
 export const KINDS = optionsOf(["endpoint", "gateway"]);

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { Notice } from "../parts/basics";
 import { Brand } from "../parts/Frame";
 import { link, replace, type Route } from "../parts/route";
+import { store, stored } from "../parts/stored";
 import type { Welcome } from "../wire/server";
 import { call } from "./api";
 import { Form, Text, type Values } from "./forms";
@@ -13,6 +14,16 @@ const LOGIN_ERRORS = new Map([
   ["provider", "The identity provider did not log you in. The server’s log has the cause."],
   ["unknown_user", "You are not a user here, or you are blocked. Ask an admin to add you."],
 ]);
+
+const RETURN = "return";
+
+/** An identity provider sends the browser back to the first page, and not to the link that was followed. */
+export function resumeLink() {
+  const hash = stored(RETURN);
+  if (!hash) return;
+  store(RETURN, "");
+  if (!location.hash && !hash.includes("login_error")) replace(hash);
+}
 
 export function NewPassword({ label = "Password" }: { label?: string }) {
   return (
@@ -79,7 +90,7 @@ export function Entrance({ welcome, route: { page, params } }: { welcome: Welcom
         <Text label="Password" name="password" type="password" autoComplete="current-password" required />
       </Form>
       {welcome.has_oidc && (
-        <a className="button" href="/api/v1/auth/oidc/start">
+        <a className="button" href="/api/v1/auth/oidc/start" onClick={() => store(RETURN, location.hash)}>
           <KeyRound />
           Log in with single sign-on
         </a>

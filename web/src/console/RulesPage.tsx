@@ -14,7 +14,7 @@ import { capitalised, Confirm, type Option, Options, optionsOf, Trouble } from "
 import { useMay } from "./session";
 
 export const RULE_PAGES: Option[] = [
-  ["rules", "Rules"],
+  ["rules", "All rules"],
   ["exceptions", "Exceptions"],
 ];
 

@@ -12,7 +12,7 @@ import { Check, Confirm, FormDialog, type Option, Select, Text, Trouble, type Va
 import { outranks, ROLES, useLogin, useMay } from "./session";
 
 export const USER_PAGES: Option[] = [
-  ["users", "Users"],
+  ["users", "People"],
   ["tokens", "Tokens"],
 ];
 

@@ -135,7 +135,11 @@ export function Rows<Row>({ label, of, columns, narrowed, empty }: RowsProps<Row
   return (
     <div className="pane flush">
       <Progress of={of} />
-      {of.rows.length ? <Table label={label} columns={columns} rows={of.rows} /> : Boolean(of.data) && nothing}
+      {of.rows.length ? (
+        <Table label={label} columns={columns} rows={of.rows} idOf={(row) => (row as { id?: string }).id} />
+      ) : (
+        Boolean(of.data) && nothing
+      )}
       <More of={of} />
     </div>
   );

@@ -35,6 +35,8 @@ interface Props {
   value: string;
   language: Extension;
   problems: Problem[];
+  /** A problem to put the cursor at, each time that it is another object. */
+  focus?: Problem;
   readOnly?: boolean;
   onChange: (value: string) => void;
   /** Called for Ctrl+Enter. */
@@ -68,7 +70,7 @@ const COLOURS = HighlightStyle.define([
   { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
 ]);
 
-export function Editor({ label, value, language, problems, readOnly = false, onChange, onSubmit }: Props) {
+export function Editor({ label, value, language, problems, focus, readOnly = false, onChange, onSubmit }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const change = useEffectEvent(onChange);
@@ -119,6 +121,12 @@ export function Editor({ label, value, language, problems, readOnly = false, onC
         ),
       );
   }, [problems]);
+  useEffect(() => {
+    const [place] = view.current && focus ? underline(view.current.state, focus) : [];
+    if (!place) return;
+    view.current?.dispatch({ selection: { anchor: place.from }, scrollIntoView: true });
+    view.current?.focus();
+  }, [focus]);
   return <div className="editor" ref={host} />;
 }
 

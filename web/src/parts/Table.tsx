@@ -14,10 +14,12 @@ interface Props<Row> {
   label: string;
   columns: Column<Row>[];
   rows: Row[];
+  /** What tells a row from the others, if a cell has a state that must stay with it. */
+  idOf?: (row: Row) => string | undefined;
 }
 
-export function Table<Row>({ label, columns, rows }: Props<Row>) {
-  const [order, setOrder] = useState({ name: "", sign: 1 });
+export function Table<Row>({ label, columns, rows, idOf }: Props<Row>) {
+  const [order, setOrder] = useState<{ name?: string; sign: number }>({ sign: 1 });
   const value = columns.find((it) => it.name === order.name)?.value;
   const sorted = value ? rows.toSorted((a, b) => order.sign * compare(value(a), value(b))) : rows;
   const sortBy = ({ name, value }: Column<Row>) => {
@@ -42,7 +44,7 @@ export function Table<Row>({ label, columns, rows }: Props<Row>) {
       </thead>
       <tbody>
         {sorted.map((row, index) => (
-          <tr key={index}>
+          <tr key={idOf?.(row) ?? index}>
             {columns.map((column) => (
               <td key={column.name}>{column.cell(row)}</td>
             ))}

@@ -33,6 +33,6 @@ export function Ago({ ts }: { ts: string }) {
   }, []);
   if (!isTime(ts)) return null;
   const past = now - millis(ts);
-  const text = past < -60_000 ? `in ${duration(-past)}` : past < 60_000 ? "just now" : `${duration(past)} ago`;
+  const text = past < -60_000 ? `in ${duration(60_000 - past)}` : past < 60_000 ? "just now" : `${duration(past)} ago`;
   return <time title={moment(ts)}>{text}</time>;
 }

@@ -74,6 +74,11 @@ function Workbench({ rule, route, onSaved }: { rule?: Rule; route: Route; onSave
     if (saving.failure) saving.clear();
     change(changes);
   };
+  const [focus, setFocus] = useState<Diagnostic>();
+  const goTo = (problem: Diagnostic) => {
+    route.set({ file: problem.file });
+    setFocus({ ...problem });
+  };
   const keyed = (key: string) => ({
     value: String(keys.get(key) ?? ""),
     onChange: (event: { target: { value: string } }) => edit({ yaml: withKey(draft.yaml, key, event.target.value) }),
@@ -150,12 +155,13 @@ function Workbench({ rule, route, onSaved }: { rule?: Rule; route: Route; onSave
             value={file === "tests" ? draft.tests : draft.yaml}
             language={LANGUAGE}
             problems={problems}
+            focus={focus?.file === file ? focus : undefined}
             readOnly={!mayTry}
             onChange={(text) => edit(file === "tests" ? { tests: text } : { yaml: text })}
             onSubmit={() => saving.run()}
           />
           <Trouble of={checked.failure} />
-          <Problems of={validation?.diagnostics ?? []} />
+          <Problems of={validation?.diagnostics ?? []} isStale={isStale} onPick={goTo} />
           {mayTry && (
             <Terminal
               draft={draft}
@@ -207,23 +213,31 @@ function Audience({
   );
 }
 
-function Problems({ of }: { of: Diagnostic[] }) {
+function Problems({
+  of,
+  isStale,
+  onPick,
+}: {
+  of: Diagnostic[];
+  isStale: boolean;
+  onPick: (problem: Diagnostic) => void;
+}) {
   return (
-    <ul className="problems" aria-label="Problems" hidden={!of.length}>
-      {of.map(({ file, level, line, column, message, help }, index) => (
-        <li key={index} className={level === "error" ? "red" : "yellow"}>
-          {level === "error" ? <CircleX /> : <TriangleAlert />}
+    <ul className="problems" aria-label="Problems" aria-busy={isStale} hidden={!of.length}>
+      {of.map((it, index) => (
+        <li key={index} className={it.level === "error" ? "red" : "yellow"}>
+          {it.level === "error" ? <CircleX /> : <TriangleAlert />}
           <span>
-            <Said text={message} />{" "}
-            {help && (
+            <Said text={it.message} />{" "}
+            {it.help && (
               <small>
-                <Said text={help} />
+                (<Said text={it.help} />)
               </small>
             )}
           </span>
-          <small>
-            {file} {line}:{column}
-          </small>
+          <button className="link" onClick={() => onPick(it)}>
+            {it.file}, line {it.line}
+          </button>
         </li>
       ))}
     </ul>

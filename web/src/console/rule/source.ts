@@ -27,30 +27,27 @@ export function keysOf(yaml: string): Map<unknown, unknown> {
   return new Map(topOf(yaml)?.items.map(({ key, value }) => [plain(key), plain(value)]));
 }
 
-export function withKey(yaml: string, name: string, value: string | boolean): string {
+export function withKey(text: string, name: string, value: string | boolean): string {
+  const yaml = /(^|\n)$/.test(text) ? text : `${text}\n`;
   const top = topOf(yaml);
-  const entry = stringify({ [name]: value }, { lineWidth: 0 });
-  if (!top) return `${yaml}${/(^|\n)$/.test(yaml) ? "" : "\n"}${entry}`;
+  // Blanks at the ends of a block would run into what follows it.
+  const isPadded = String(value) !== String(value).trim();
+  const entry = isPadded ? `${name}: ${JSON.stringify(value)}\n` : stringify({ [name]: value }, { lineWidth: 0 });
+  if (!top) return yaml + entry;
   if (top.flow) return yaml;
+  const lineEnd = (at: number) => yaml.indexOf("\n", at - 1) + 1;
   const rangeOf = (name: string) => {
     const { key, value } = top.items.find((it) => isScalar(it.key) && it.key.value === name) ?? {};
     return isNode(key) ? { from: key.range[0], to: (value ?? key).range[1] } : undefined;
   };
   const old = rangeOf(name);
-  if (old) {
-    const rest = yaml.slice(old.to);
-    // A block's range has its last line end, and a comment needs the space that an empty value's has.
-    const end =
-      yaml[old.to - 1] === "\n" || (entry.trimEnd().includes("\n") && !rest.startsWith("\n"))
-        ? "\n"
-        : rest.startsWith("#")
-          ? " "
-          : "";
-    return yaml.slice(0, old.from) + entry.slice(0, -1) + end + rest;
+  if (!old) {
+    const at = lineEnd(rangeOf(typeof value === "string" ? "title" : "severity")?.to ?? top.range[1]);
+    return yaml.slice(0, at) + entry + yaml.slice(at);
   }
-  const last = rangeOf(typeof value === "string" ? "title" : "severity")?.to ?? top.range[1];
-  const at = yaml.indexOf("\n", last - 1) + 1;
-  return at ? yaml.slice(0, at) + entry + yaml.slice(at) : `${yaml}\n${entry}`;
+  const comment = yaml.slice(old.to, lineEnd(old.to)).trim();
+  const commented = comment ? entry.replace("\n", () => ` ${comment}\n`) : entry;
+  return yaml.slice(0, old.from) + commented + yaml.slice(lineEnd(old.to));
 }
 
 const isCel = (keys: Map<unknown, unknown>) => keys.has("expr") || keys.has("sequence");
