@@ -45,6 +45,10 @@ impl<'s> Hook<'s> {
                 format!("cannot install: {}", String::from_utf8_lossy(&output.stderr)).into()
             );
         }
+        Self::installed(sandbox)
+    }
+
+    pub(crate) fn installed(sandbox: &'s Sandbox) -> Result<Self> {
         let settings = fs::read(sandbox.home().join(".claude/settings.json"))?;
         let settings: Value = serde_json::from_slice(&settings)?;
         let entry = &settings["hooks"]["PreToolUse"][0]["hooks"][0];
@@ -54,24 +58,24 @@ impl<'s> Hook<'s> {
 
     pub(crate) fn measure(&self, random: &mut Rng) -> Result<Vec<Figure>> {
         self.block()?;
+        let (mut own, mut empty) = self.beside_empty(random)?;
+        let mut missed = (0..MISSES).map(|_| self.miss()).collect::<Result<Vec<_>>>()?;
+        Ok(vec![
+            ratio("hook", [&mut own, &mut empty], 50, 3.0),
+            ratio("hook", [&mut own, &mut empty], 95, 5.0),
+            ratio("cache miss", [&mut missed, &mut empty], 50, 30.0),
+        ])
+    }
+
+    /// Its milliseconds, and an empty process's. They take turns, so that both meet the same noise.
+    pub(crate) fn beside_empty(&self, random: &mut Rng) -> Result<(Vec<f64>, Vec<f64>)> {
         let (mut own, mut empty) = (Vec::new(), Vec::new());
-        // They take turns, so that both meet the same noise.
         for _ in 0..CALLS {
             let command = command(random);
             own.push(self.call_in(SESSION, &command)?.0);
             empty.push(time(self.process(EMPTY_PROGRAM, SESSION, &command)?, &command)?.0);
         }
-        let mut missed = (0..MISSES).map(|_| self.miss()).collect::<Result<Vec<_>>>()?;
-        let mut figure = |name, samples: &mut [f64], percent, most| {
-            let (own, empty) = (percentile(samples, percent), percentile(&mut empty, percent));
-            let name = format!("{name} p{percent}: {own:.2} ms, empty process {empty:.2}");
-            Figure::new(name, own / empty, "×", AtMost(most))
-        };
-        Ok(vec![
-            figure("hook", &mut own, 50, 3.0),
-            figure("hook", &mut own, 95, 5.0),
-            figure("cache miss", &mut missed, 50, 30.0),
-        ])
+        Ok((own, empty))
     }
 
     /// Times a block without the cache, and waits until the cache has been rebuilt behind it.
@@ -131,6 +135,13 @@ impl<'s> Hook<'s> {
         process.args(&self.arguments).stdin(stdin);
         Ok(process)
     }
+}
+
+/// How many times the empty process's time the hook takes.
+pub(crate) fn ratio(name: &str, samples: [&mut [f64]; 2], percent: usize, most: f64) -> Figure {
+    let [own, empty] = samples.map(|it| percentile(it, percent));
+    let name = format!("{name} p{percent}: {own:.2} ms, empty process {empty:.2}");
+    Figure::new(name, own / empty, "×", AtMost(most))
 }
 
 pub(crate) fn is_denial(reply: &Value) -> bool {

@@ -10,6 +10,7 @@
 mod collect;
 mod commands;
 mod figure;
+mod fleet;
 mod history;
 mod hook;
 mod phases;
@@ -37,6 +38,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 /// Time a release build against its targets
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask bench")]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 struct Options {
     /// The size of the history that is scanned
     #[arg(long, value_name = "MB", default_value = "100")]
@@ -58,6 +60,9 @@ struct Options {
     /// Time nothing but Sigma rules and scripts
     #[arg(long, conflicts_with = "collect_only")]
     sigma_only: bool,
+    /// Time the server on PostgreSQL, which nothing else does, for five minutes
+    #[arg(long, conflicts_with_all = ["collect_only", "sigma_only"])]
+    fleet_only: bool,
     /// The same seed gives the same data
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -96,6 +101,8 @@ fn measure(options: &Options) -> Result<Vec<Figure>> {
         return collect();
     } else if options.sigma_only {
         return sigma();
+    } else if options.fleet_only {
+        return fleet::measure(&sandbox, &mut random);
     }
     rules::write(&sandbox.rules(), &mut random)?;
     // Installing fills the cache of rules, which the scans use too.

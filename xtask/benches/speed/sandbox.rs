@@ -45,6 +45,10 @@ impl Sandbox {
         command
     }
 
+    pub(crate) fn server(&self) -> Command {
+        self.command(self.picket.with_file_name("picket-server"))
+    }
+
     pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", self.home());
