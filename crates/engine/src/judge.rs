@@ -169,7 +169,7 @@ impl<'r> Engine<'r> {
             // A CEL rule that does not name its event types has seen the carrier already.
             if book.mode(rule) == Mode::Disabled
                 || file.is_some() && rule.action().is_none()
-                || !book.reaches(rule.id(), subject, event.source_agent)
+                || !book.reaches(rule.id(), subject, event)
             {
                 return;
             } else if let Err(fault) = result {
@@ -184,7 +184,7 @@ impl<'r> Engine<'r> {
                 return held.push(Held { rule, file, earlier: Vec::new(), is_news: true });
             }
             let obstacle = obstacle(book, step, facts);
-            let found = Match { obstacle, ..Match::of(book, rule, place, facts) };
+            let found = Match { obstacle, ..Match::of(book, rule, place, facts, subject) };
             match rule.chain() {
                 Some(chain) => hits.push(Hit { step: step.number, chain, found }),
                 None => verdict.matches.push(found),
@@ -227,6 +227,7 @@ impl<'r> Match<'r> {
         rule: CompiledRule<'r>,
         place: usize,
         facts: &Facts<'_>,
+        subject: Subject<'_>,
     ) -> Self {
         let mut found = Self {
             rule,
@@ -247,7 +248,7 @@ impl<'r> Match<'r> {
             rewrite: None,
             is_applied: false,
         };
-        except(book, &mut found, facts);
+        except(book, &mut found, facts, subject);
         found
     }
 }
@@ -277,13 +278,13 @@ fn obstacle(book: Rulebook<'_>, step: Step<'_>, facts: &Facts<'_>) -> Option<Obs
 }
 
 /// A policy's exception lifts the modes of those after it, and none of those before it.
-fn except(book: Rulebook<'_>, found: &mut Match<'_>, facts: &Facts<'_>) {
+fn except(book: Rulebook<'_>, found: &mut Match<'_>, facts: &Facts<'_>, subject: Subject<'_>) {
     let id = found.rule.id();
     for (whose, tier) in book.tiers() {
         let required = book.required_above(whose, id);
         if required >= found.mode.max(Mode::Ask) {
             return;
-        } else if let Some(exception) = tier.policy.exception(id, facts, book.now) {
+        } else if let Some(exception) = tier.policy.exception(id, facts, subject.groups, book.now) {
             if whose != Authority::User {
                 (found.required_mode, found.required_by) = (required, Authority::System);
             }

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use picket_event::{EventType, EventTypes, Field, Severity, SourceType, words};
+use picket_event::{Event, EventType, EventTypes, Field, Severity, SourceType, words};
 use picket_expr::{Facts, Fault, Scratch, Search};
 use picket_rules::compiled::{CompiledRule, RuleSet, Step};
 use picket_rules::policy::{Mode, OnError, Policy, Scanner};
@@ -107,8 +107,9 @@ impl<'r> Rulebook<'r> {
         tiers.find_map(|(_, tier)| tier.policy.subject.as_ref()).into()
     }
 
-    /// Whether the policy that holds the rule has it run for this subject and agent.
-    pub(crate) fn reaches(self, id: &str, subject: Subject<'_>, agent: &str) -> bool {
+    /// Whether the policy that holds the rule has it run for this subject and the event's agent.
+    pub(crate) fn reaches(self, id: &str, subject: Subject<'_>, event: &Event<'_>) -> bool {
+        let agent = (event.event_type != EventType::Periodic).then_some(event.source_agent);
         self.tier_of(id).policy.reaches(id, subject.groups, agent)
     }
 

@@ -51,7 +51,8 @@ impl<'r> Settlement<'_, 'r, '_, '_> {
             let mut passed = None;
             for held in of_rule {
                 let gaps = self.verdict.gaps.len();
-                let mut found = Match::of(self.book, held.rule, self.place, self.facts);
+                let mut found =
+                    Match::of(self.book, held.rule, self.place, self.facts, self.subject);
                 (found.earlier, found.is_finding) = (held.earlier.clone(), held.is_news);
                 found.is_request = ON_THEIR_WAY.contains(self.facts.event.event_type);
                 let counts = if let Some(file) = held.file.map(|place| &self.files[place]) {

@@ -152,6 +152,8 @@ pub struct Exception {
     pub when: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub until: Option<String>,
+    #[serde(default)]
+    pub groups: Vec<String>,
     pub reason: String,
 }
 

@@ -57,8 +57,8 @@ pub(crate) fn content(organisation: &Organisation, client: &Client) -> Content {
     };
     organisation.rules.iter().for_each(|rule| view.add(rule, &mut content));
     for it in &organisation.exceptions {
-        if content.modes.contains_key(&it.rule_id)
-            && view.is_in(&it.group_ids)
+        if let Some(groups) = view.reach(&it.group_ids)
+            && content.modes.contains_key(&it.rule_id)
             && it.client_id.as_ref().is_none_or(|id| *id == client.id)
         {
             let (rule, when, reason) = (it.rule_id.clone(), it.when.clone(), it.reason.clone());
@@ -66,6 +66,7 @@ pub(crate) fn content(organisation: &Organisation, client: &Client) -> Content {
                 rule,
                 when,
                 until: it.until.map(|it| it.to_string()),
+                groups,
                 reason,
             });
         }
@@ -112,20 +113,24 @@ impl View<'_> {
         }
     }
 
-    /// The names of the groups and the agents for which a custom rule runs here. A gateway that is
-    /// not in a rule's group runs it for the callers who are.
+    /// The names of the groups and the agents for which a custom rule runs here.
     fn audiences(&self, rule: Entry<'_>) -> Vec<(Vec<String>, Vec<String>)> {
         let filters = self.filters.iter().filter(|it| it.guardrails.contains(rule.id));
         let assignments =
             filters.map(|it| (&it.groups[..], &it.agents[..])).chain([(rule.group_ids(), &[][..])]);
-        let audience = |(groups, agents): (&[String], &[String])| match self.client.kind {
-            _ if self.is_in(groups) => Some((Vec::new(), agents.to_vec())),
-            ClientKind::Gateway if !groups.is_empty() => {
-                Some((self.organisation.group_names(groups), agents.to_vec()))
-            }
-            _ => None,
-        };
-        assignments.filter_map(audience).collect()
+        assignments
+            .filter_map(|(groups, agents)| Some((self.reach(groups)?, agents.to_vec())))
+            .collect()
+    }
+
+    /// Whom these groups cover here: everybody, which is no names, or at a gateway that is in none of
+    /// them, the callers who are.
+    fn reach(&self, groups: &[String]) -> Option<Vec<String>> {
+        if groups.iter().any(|id| self.groups.contains(id.as_str())) {
+            return Some(Vec::new());
+        }
+        let names = self.organisation.group_names(groups);
+        (self.client.kind == ClientKind::Gateway && !names.is_empty()).then_some(names)
     }
 
     /// A gateway learns only of the users to whom a filter grants something there.
@@ -165,9 +170,5 @@ impl View<'_> {
             email: user.email.clone(),
             groups: self.organisation.group_names(&user.auto_groups),
         }
-    }
-
-    fn is_in(&self, groups: &[String]) -> bool {
-        groups.iter().any(|id| self.groups.contains(id.as_str()))
     }
 }

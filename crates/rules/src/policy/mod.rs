@@ -73,6 +73,8 @@ pub struct Exception {
     pub when: Option<String>,
     /// The first second since 1970 at which it no longer holds.
     pub until: Option<i64>,
+    /// Of the user. None means any.
+    pub groups: Vec<String>,
     pub reason: String,
     #[serde(skip)]
     condition: OnceLock<Option<Expr>>,
@@ -132,21 +134,27 @@ impl Policy {
         })
     }
 
-    /// Whether the rule runs for a user in these groups, and for this agent.
-    pub fn reaches(&self, id: &str, groups: &[String], agent: &str) -> bool {
+    /// Whether the rule runs for a user in these groups, and for the agent if the event is one's.
+    pub fn reaches(&self, id: &str, groups: &[String], agent: Option<&str>) -> bool {
         let mut audiences = self.audiences.iter().filter(|it| it.rule == id).peekable();
         audiences.peek().is_none()
             || audiences.any(|it| {
-                (it.groups.is_empty() || it.groups.iter().any(|group| groups.contains(group)))
-                    && (it.agents.is_empty() || it.agents.iter().any(|name| name == agent))
+                admits(&it.groups, groups) && agent.is_none_or(|agent| admits(&it.agents, &[agent]))
             })
     }
 
     /// The first exception that covers a match of this rule, at `now` in seconds since 1970.
-    pub fn exception(&self, id: &str, facts: &Facts<'_>, now: i64) -> Option<&Exception> {
+    pub fn exception(
+        &self,
+        id: &str,
+        facts: &Facts<'_>,
+        groups: &[String],
+        now: i64,
+    ) -> Option<&Exception> {
         self.exceptions.iter().find(|exception| {
             fits(&exception.rule.text, id)
                 && exception.until.is_none_or(|until| now < until)
+                && admits(&exception.groups, groups)
                 && exception.holds(facts)
         })
     }
@@ -154,6 +162,11 @@ impl Policy {
     pub fn unverified(&self, is_limit: bool) -> OnError {
         if is_limit { self.on_limit } else { self.on_error }
     }
+}
+
+/// An empty list admits anybody.
+fn admits(list: &[String], names: &[impl AsRef<str>]) -> bool {
+    list.is_empty() || list.iter().any(|listed| names.iter().any(|name| name.as_ref() == listed))
 }
 
 impl Mode {

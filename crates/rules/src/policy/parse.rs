@@ -24,7 +24,7 @@ const POLICY_KEYS: &[&str] = &[
     "audiences",
     "subject",
 ];
-const EXCEPTION_KEYS: &[&str] = &["rule", "when", "until", "reason"];
+const EXCEPTION_KEYS: &[&str] = &["rule", "when", "until", "groups", "reason"];
 const VERSION: &str = "1";
 
 pub(super) fn policy(source: &Source, report: &mut Report) -> Option<Policy> {
@@ -121,6 +121,7 @@ fn exception(item: Entry<'_>, source: &Source, report: &mut Report) -> Option<Ex
         rule: rule?,
         when,
         until,
+        groups: keys.texts("groups", report),
         reason: reason.trim().to_owned(),
         condition: OnceLock::new(),
     })

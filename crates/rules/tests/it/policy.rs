@@ -102,7 +102,7 @@ fn an_exception_needs_its_rule_its_condition_and_its_time() {
             command: command.into(),
             ..Event::default()
         };
-        policy.exception(id, &Facts::new(&event), now).map(|it| it.reason.clone())
+        policy.exception(id, &Facts::new(&event), &[], now).map(|it| it.reason.clone())
     };
     assert_eq!(reason("a.a", "ls", 2 * 86_400 - 1).unwrap(), "by day");
     assert_eq!(reason("b.b", "pwd", 9).unwrap(), "by time");
