@@ -10,12 +10,14 @@ use picket_engine::{
 };
 use picket_event::{Event, EventType, EventTypes, SourceType};
 use picket_expr::Search;
-use picket_history::{Entry, GrantFile, Log, Observed};
+use picket_history::{Entry, GrantFile, Log, Observed, Trail};
 use picket_host::outbox::Outbox;
 use picket_host::records::{self, RecordOptions};
 use picket_host::scripts::{Judge, Lasting, Setting};
 use picket_host::{Flags, RuleOptions, waive};
-use picket_records::{Diagnostic, Encoder, Enforcement, Level, Outcome as Decision, timestamp};
+use picket_records::{
+    Diagnostic, Encoder, Enforcement, Level, Outcome as Decision, mask, timestamp,
+};
 
 use crate::prompt::Known;
 use crate::{Origin, Recent, calls};
@@ -159,7 +161,9 @@ impl<'r> Guard<'r> {
         let mut verdict = Verdict::default();
         verdict.unverified = self.book.unverified(is_limit);
         self.waive(&mut verdict, std::slice::from_ref(&event));
-        stop(&verdict).map_or(Ok(()), |stop| Err(stop.because(cause)))
+        let Some(stop) = stop(&verdict) else { return Ok(()) };
+        self.log(&event, vec![blocked(format!("unverified: {}", mask(cause)), &event)]);
+        Err(stop.because(cause))
     }
 
     pub(crate) fn emits_events(&self) -> bool {
@@ -193,10 +197,9 @@ impl<'r> Guard<'r> {
         if calls::writes_back(&events, placeholders) {
             let cause = "a call would write a placeholder into a file";
             self.diagnose("placeholder_write", cause, &events[0], false);
-            let observed = Observed::of(&verdict.concealed(&events[0]));
-            let (outcome, title) = ("blocked".into(), cause.into());
+            let entry = blocked(cause.into(), &verdict.concealed(&events[0]));
             let reason = "the value that a rule has redacted would be lost".into();
-            self.log(vec![Entry { outcome, title, reason, observed, ..Entry::default() }]);
+            self.log(&events[0], vec![Entry { reason, ..entry }]);
             let message = format!("Picket blocked this. {WRITES_BACK}");
             return Err(Stop { rule_id: String::new(), message, told: WRITES_BACK.into() });
         }
@@ -285,11 +288,10 @@ impl<'r> Guard<'r> {
             };
             entries.push(records::entry(found, event, fate(found), common));
         }
-        let user = events[0].attributes.get("actor_id").map_or("", |name| name);
-        if let Err(error) = self.ledger.outbox.add_findings(events[0].source_type, user, &entries) {
-            self.warn("bad_sink", &error.to_string());
+        if stop.is_some() && verdict.stopping().is_none() {
+            entries.push(blocked(format!("unverified: {}", mask(&cause(verdict))), &shown[0]));
         }
-        self.log(entries);
+        self.log(&events[0], entries);
         let Some(stop) = stop else { return Ok(()) };
         let outcome = verdict.stopping().map_or(Decision::FailedClosed, |found| Decision::Denied {
             rule_id: found.rule.id(),
@@ -327,7 +329,12 @@ impl<'r> Guard<'r> {
         failure.inspect(|message| self.warn("bad_exceptions", message));
     }
 
-    fn log(&mut self, entries: Vec<Entry>) {
+    /// They also go to the fleet, if there is one.
+    fn log(&mut self, event: &Event<'_>, entries: Vec<Entry>) {
+        let user = event.attributes.get("actor_id").map_or("", |name| name);
+        if let Err(error) = self.ledger.outbox.add_findings(event.source_type, user, &entries) {
+            self.warn("bad_sink", &error.to_string());
+        }
         if let Err(error) =
             Log::in_folder(&self.ledger.picket_home).append(&timestamp::now(), entries)
         {
@@ -370,10 +377,7 @@ pub(crate) fn stop(verdict: &Verdict<'_>) -> Option<Stop> {
     }
     let Some(found) = verdict.stopping() else {
         let stop = Stop { rule_id: String::new(), message: String::new(), told: UNVERIFIED.into() };
-        let gap = verdict.gaps.iter().max_by_key(|gap| gap.demand);
-        return Some(
-            stop.because(&gap.map_or("part of it is unreadable".into(), |it| it.cause.to_string())),
-        );
+        return Some(stop.because(&cause(verdict)));
     };
     let (title, id) = (found.rule.title(), found.rule.id());
     let reason =
@@ -383,6 +387,18 @@ pub(crate) fn stop(verdict: &Verdict<'_>) -> Option<Stop> {
         message: format!("Picket blocked this: {title} (rule {id}). {reason}").trim_end().into(),
         told: found.deny_message().unwrap_or(BLOCKED).into(),
     })
+}
+
+/// Why the action went unverified.
+fn cause(verdict: &Verdict<'_>) -> String {
+    let gap = verdict.gaps.iter().max_by_key(|gap| gap.demand);
+    gap.map_or("part of it is unreadable".into(), |it| it.cause.to_string())
+}
+
+/// The entry for a block that is no rule's.
+fn blocked(title: String, event: &Event<'_>) -> Entry {
+    let (observed, trail) = (Observed::of(event), Trail::of(event, None));
+    Entry { outcome: "blocked".into(), title, observed, trail, ..Entry::default() }
 }
 
 /// What the log calls it.
