@@ -19,11 +19,13 @@ pub struct Watch {
 impl Watch {
     /// `since` is when the loading began.
     pub fn of(loaded: &Loaded<'_>, places: &Places, since: SystemTime) -> Self {
-        let listing = picket_rules::list(&loaded.paths);
-        // A policy that is not there yet comes into force when it appears.
+        // To list a file is to watch its folder, and Picket itself writes to these two.
+        let policies = [places.usual_policy(), places.fleet_policy()];
         let mut paths = loaded.paths.clone();
-        paths.extend(places.usual_policy().into_iter().chain(places.system_folder.clone()));
-        paths.extend(places.fleet_policy());
+        paths.retain(|path| !policies.iter().flatten().any(|policy| policy == path));
+        let listing = picket_rules::list(&paths);
+        // A policy that is not there yet comes into force when it appears.
+        paths.extend(policies.into_iter().flatten().chain(places.system_folder.clone()));
         paths.extend(listing.folders);
         paths.extend(listing.files.into_iter().map(|file| file.path));
         paths.extend(listing.definitions.into_iter().flatten());

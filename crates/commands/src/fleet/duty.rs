@@ -16,14 +16,9 @@ use crate::resident::Resident;
 const UPLOADING: Duration = Duration::from_secs(25);
 
 /// Syncs at each `interval` while the machine is enrolled, which it may come to be at any time.
-/// `on_bundle` gets the one in force after each round, and none once the machine has left.
 ///
 /// The thread is never joined: a round can be cut off anywhere.
-pub(crate) fn start<R: Resident>(
-    resident: &Arc<R>,
-    interval: Duration,
-    on_bundle: fn(&R, Option<&Bundle>),
-) {
+pub(crate) fn start<R: Resident>(resident: &Arc<R>, interval: Duration, after_round: fn(&R)) {
     let resident = Arc::clone(resident);
     thread::spawn(move || {
         let mut told = None;
@@ -32,7 +27,7 @@ pub(crate) fn start<R: Resident>(
             let trouble = match round() {
                 Ok(round) => {
                     let bundle = round.as_ref().and_then(|it| it.bundle.as_ref());
-                    on_bundle(&resident, bundle);
+                    after_round(&resident);
                     if let Some(bundle) =
                         bundle.filter(|_| round.as_ref().is_some_and(|it| it.is_new))
                     {

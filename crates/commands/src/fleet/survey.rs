@@ -15,7 +15,7 @@ use picket_script::EXECUTABLE;
 use picket_sigma::{ActionKind, Capabilities, Capability};
 
 use crate::hooks::{self, Here};
-use crate::inventory;
+use crate::{inventory, watch};
 
 pub(super) fn status(kind: ClientKind, bundle: Option<&Bundle>) -> ClientStatus {
     let (places, storage) = (Places::here(), Storage::default());
@@ -80,6 +80,7 @@ fn rules(bundle: &Bundle, book: Rulebook<'_>, places: &Places) -> Vec<RuleStatus
     let mut tallies =
         BTreeMap::from_iter(stores.and_then(|it| it.tallies().ok()).unwrap_or_default());
     let has_worker = paths::sibling(EXECUTABLE).is_ok_and(|path| path.is_file());
+    let idle = watch::idle_rules(book);
     let status = |id: &String| {
         let (rule, tally) = (book.get(id), tallies.remove(id).unwrap_or_default());
         let (state, reason) =
@@ -88,6 +89,9 @@ fn rules(bundle: &Bundle, book: Rulebook<'_>, places: &Places) -> Vec<RuleStatus
                 Some((_, Some(lacked))) => (RuleState::Skipped, format!("it requires `{lacked}`")),
                 Some((Some(ActionKind::Execute), _)) if !has_worker => {
                     (RuleState::Failed, format!("`{EXECUTABLE}` is not installed"))
+                }
+                Some(_) if idle.contains(id) => {
+                    (RuleState::Skipped, "it is periodic, and `picket watch` is not running".into())
                 }
                 Some(_) => (RuleState::Loaded, tally.last),
             };

@@ -34,7 +34,8 @@ pub(super) struct Caller {
 /// those in its own settings.
 #[derive(Debug, Default)]
 pub(super) struct Roster {
-    serial: u64,
+    /// That of the bundle which they are from.
+    digest: String,
     callers: HashMap<Token, Arc<Caller>>,
 }
 
@@ -97,7 +98,7 @@ pub(super) fn is_plain(name: &str) -> bool {
 impl Roster {
     /// Takes the callers of a bundle. What each has spent stays spent.
     pub(super) fn update(&mut self, bundle: &Bundle) {
-        if self.serial == bundle.serial {
+        if self.digest == bundle.digest {
             return;
         }
         let spent: HashMap<_, _> =
@@ -120,7 +121,7 @@ impl Roster {
                 callers.extend(read_token(&token.sha256).map(|token| (token, caller)));
             }
         }
-        *self = Self { serial: bundle.serial, callers };
+        *self = Self { digest: bundle.digest.clone(), callers };
     }
 }
 

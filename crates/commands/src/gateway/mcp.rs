@@ -71,7 +71,7 @@ pub(super) async fn exchange(
         let bytes = body::decoded(&body.bytes, encoding, config.body_bytes)?;
         let bytes =
             bytes.ok_or_else(|| Refusal::Invalid("the body's encoding is not known".into()))?;
-        if gateway.roster.is_some() {
+        if locked(&gateway.roster).is_some() {
             tools = called_tools(&bytes)?;
             tools.iter().try_for_each(|tool| check(Some(tool)))?;
         }

@@ -21,8 +21,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use picket_event::SourceType;
-use picket_fleet::endpoint::Endpoint;
-use picket_fleet::protocol::{Bundle, ClientKind};
+use picket_fleet::endpoint::{Endpoint, SyncError};
+use picket_fleet::protocol::ClientKind;
 use picket_host::outbox::Usage;
 use picket_host::records::RecordOptions;
 use picket_host::{Places, RuleOptions};
@@ -61,8 +61,8 @@ pub struct Options {
 /// What all the connections work with.
 struct Gateway {
     config: Config,
-    /// If the machine was enrolled as a gateway at the start.
-    roster: Option<Mutex<Roster>>,
+    /// Once the machine has been enrolled as a gateway. To leave the fleet only empties it.
+    roster: Mutex<Option<Roster>>,
     desk: Arc<Desk>,
     client: upstream::Client,
     /// A permit for each byte of the bodies that may be held.
@@ -74,8 +74,7 @@ struct Gateway {
 /// Runs until SIGINT or SIGTERM. Findings do not make it fail.
 pub fn gateway(options: &Options) -> Result<(), Error> {
     let (config, records) = (Config::of(options)?, &options.records);
-    let endpoint =
-        Endpoint::open(&Places::here())?.filter(|it| it.enrolment.kind == ClientKind::Gateway);
+    let endpoint = enrolled()?;
     let address = address(&config, endpoint.is_some())?;
     let is_watched = io::stdout().is_terminal() && (!records.emit.events || records.has_sink());
     let reports = options.format.map_or(is_watched, |format| format == Format::Text);
@@ -85,14 +84,15 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
             .map_err(|it| Error::Failed(format!("cannot set up TLS: {it}")))?,
         room: Arc::new(Semaphore::new(config.body_bytes.max(config::BODY_BYTES) * HELD_BODIES)),
         config,
-        roster: endpoint.as_ref().map(|_| Mutex::default()),
+        roster: Mutex::default(),
         conversations: mcp::Conversations::default(),
         metrics: Metrics::default(),
     });
-    if let Some(endpoint) = endpoint {
-        gateway.take_callers(endpoint.bundle().as_ref());
-        fleet::duty::start(&gateway, options.sync_interval, Gateway::take_callers);
-    }
+    gateway.take_callers(endpoint);
+    // An enrolment that cannot be read has been reported by the round.
+    fleet::duty::start(&gateway, options.sync_interval, |it| {
+        _ = enrolled().map(|endpoint| it.take_callers(endpoint));
+    });
     raise_file_limit();
     let failed = |error| Error::Failed(format!("cannot listen on {address}: {error}"));
     let mut server = Server::new().map_err(failed)?;
@@ -101,12 +101,17 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
     gateway.desk.close()
 }
 
+fn enrolled() -> Result<Option<Endpoint>, SyncError> {
+    Ok(Endpoint::open(&Places::here())?.filter(|it| it.enrolment.kind == ClientKind::Gateway))
+}
+
 impl Gateway {
-    fn take_callers(&self, bundle: Option<&Bundle>) {
-        match (self.roster.as_ref().map(locked), bundle) {
-            (Some(mut roster), Some(bundle)) => roster.update(bundle),
-            (Some(mut roster), None) => *roster = Roster::default(),
-            (None, _) => {}
+    fn take_callers(&self, endpoint: Option<Endpoint>) {
+        let (bundle, mut roster) = (endpoint.map(|it| it.bundle()), locked(&self.roster));
+        match bundle {
+            Some(Some(bundle)) => roster.get_or_insert_default().update(&bundle),
+            None if roster.is_none() => {}
+            _ => *roster = Some(Roster::default()),
         }
     }
 

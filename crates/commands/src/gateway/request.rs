@@ -93,11 +93,8 @@ async fn handle(
     body: &mut Incoming,
 ) -> Result<Response<Body>, Refusal> {
     let config = &gateway.config;
-    let caller = callers::identify(
-        &config.callers,
-        gateway.roster.as_ref().map(locked).as_deref(),
-        &mut outbound,
-    )?;
+    let caller =
+        callers::identify(&config.callers, locked(&gateway.roster).as_ref(), &mut outbound)?;
     let holds_keys =
         config.upstreams.iter().any(|it| it.key.is_some()) || !config.servers.is_empty();
     if caller.is_none() && holds_keys {

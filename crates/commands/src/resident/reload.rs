@@ -2,11 +2,12 @@
 //!
 //! Rules borrow from what they were loaded from, so each load is a thread that owns it and runs a
 //! crew of judges on it. The old crew works until the new rules are ready and known to be good: no
-//! request waits for a reload, and the last good rules need no place on disk.
+//! request waits for a reload, and the last good rules need no place on disk. A new bundle from
+//! a fleet does not wait for the user to mend an error, and brings what a hook would use in its place.
 
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
-use std::{mem, thread};
+use std::{fs, mem, thread};
 
 use picket_host::{Loaded, Places, RuleOptions, Storage, Trouble, Watch};
 use picket_records::Level;
@@ -56,13 +57,15 @@ struct Load {
     troubles: Vec<Trouble>,
     /// How many rules came into force, if any did.
     rules: Option<usize>,
+    /// The text of the fleet's policy, which names its rules.
+    fleet: Option<Vec<u8>>,
 }
 
 impl<C: Crews> Reloader<C> {
     fn start(options: &RuleOptions, shared: &Arc<C>) -> Option<Self> {
-        let last = Load::start(options, shared)?;
+        let last = Load::start(options, shared, None)?;
         for trouble in &last.troubles {
-            if trouble.is_bearable() {
+            if trouble.is_bearable() || last.rules.is_some() {
                 shared.output().say(Level::Warn, trouble.code, &trouble.to_string());
             } else if !shared.output().reports() {
                 for error in &trouble.errors {
@@ -79,7 +82,8 @@ impl<C: Crews> Reloader<C> {
             thread::sleep(POLL);
             let has_changed = self.last.watch.has_changed();
             if (has_changed || self.last.watch.is_unsettled())
-                && let Some(load) = Load::start(&self.options, &self.shared)
+                && let Some(load) =
+                    Load::start(&self.options, &self.shared, self.last.fleet.clone())
             {
                 if has_changed || !load.errors().eq(self.last.errors()) {
                     self.report(&load);
@@ -92,7 +96,7 @@ impl<C: Crews> Reloader<C> {
     fn report(&self, Load { troubles, rules, .. }: &Load) {
         let output = self.shared.output();
         for trouble in troubles {
-            if trouble.is_bearable() {
+            if trouble.is_bearable() || rules.is_some() {
                 output.say(Level::Warn, trouble.code, &trouble.to_string());
             } else {
                 let remedy = "the last good rules and policy stay in force";
@@ -109,19 +113,24 @@ impl<C: Crews> Reloader<C> {
 
 impl Load {
     /// There is none if loading panicked.
-    fn start(options: &RuleOptions, shared: &Arc<impl Crews>) -> Option<Self> {
+    fn start(
+        options: &RuleOptions,
+        shared: &Arc<impl Crews>,
+        last_fleet: Option<Vec<u8>>,
+    ) -> Option<Self> {
         let (options, shared) = (options.clone(), Arc::clone(shared));
         let (tell, told) = mpsc::channel();
         thread::spawn(move || {
             let (places, storage, since) = (Places::here(), Storage::default(), SystemTime::now());
+            let fleet = places.fleet_policy().and_then(|path| fs::read(path).ok());
             // The cache is the hooks'. Patterns that it lacks are compiled once here, when first used.
             let mut loaded = options.peek(&places, &storage);
             let (watch, troubles) =
                 (Watch::of(&loaded, &places, since), mem::take(&mut loaded.troubles));
-            let crew =
-                troubles.iter().all(Trouble::is_bearable).then(|| shared.change_crew(&loaded));
+            let is_due = fleet != last_fleet || troubles.iter().all(Trouble::is_bearable);
+            let crew = is_due.then(|| shared.change_crew(&loaded));
             let rules = crew.as_ref().map(|_| loaded.rulebook().rules().count());
-            _ = tell.send(Self { watch, troubles, rules });
+            _ = tell.send(Self { watch, troubles, rules, fleet });
             if let Some(crew) = crew {
                 shared.work(crew, &loaded);
             }

@@ -95,7 +95,7 @@ pub fn watch(options: &Options) -> Result<(), Error> {
     let address = address.transpose()?.flatten();
     reload::follow(&options.rules, &shared)?;
     announce(address, &shared)?;
-    fleet::duty::start(&shared, options.sync_interval, |_, _| ());
+    fleet::duty::start(&shared, options.sync_interval, |_| ());
     server.run(&shared);
     if !shared.schedule.stops_within(LAST_RUNS) {
         shared.output.say(

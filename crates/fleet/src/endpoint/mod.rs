@@ -28,8 +28,8 @@ const PROGRESS: &str = "progress.json";
 const LOCK: &str = "sync.lock";
 /// A status that has not changed is sent again after so many seconds.
 const STATUS_SECONDS: i64 = 600;
-/// For so many seconds the server is told that the bundle's files had been changed.
-const MENDED_SECONDS: i64 = 24 * 3600;
+/// For so many seconds the server is told of a problem that has passed.
+const REMEMBERED_SECONDS: i64 = 24 * 3600;
 
 /// Why a machine cannot enrol or sync.
 #[derive(Debug, thiserror::Error)]
@@ -71,6 +71,8 @@ pub struct Progress {
     /// Why the last bundle on offer was not taken.
     pub refusal: Option<String>,
     mended: i64,
+    /// When the outbox was last found full.
+    overflowed: i64,
     /// Events that the server will never take, and why it did not take the last.
     set_aside: (u64, String),
     /// The digest of the last status that was sent, and when.
@@ -181,6 +183,9 @@ impl Endpoint {
         deadline: Option<Instant>,
         survey: impl FnOnce(Option<&Bundle>) -> ClientStatus,
     ) -> Result<(), SyncError> {
+        if self.outbox.queue.is_full() {
+            round.progress.overflowed = now();
+        }
         // First, since it needs no server. A bundle that never came into force is no tampering.
         if let Some(held) = &round.bundle {
             if bundle::install(held, &self.places)? && held.serial == round.progress.serial {
@@ -255,10 +260,18 @@ impl Endpoint {
                 file.display()
             )
         });
-        let mended = (now() - progress.mended < MENDED_SECONDS).then(|| {
-            "the bundle's files were changed on this machine, and have been put back".into()
-        });
-        set_aside.into_iter().chain(mended).collect()
+        let past = [
+            (
+                progress.mended,
+                "the bundle's files were changed on this machine, and have been put back",
+            ),
+            (
+                progress.overflowed,
+                "the outbox was full, so some events were not kept for the server",
+            ),
+        ];
+        let recent = past.into_iter().filter(|(time, _)| now() - time < REMEMBERED_SECONDS);
+        set_aside.into_iter().chain(recent.map(|(_, sentence)| sentence.into())).collect()
     }
 }
 

@@ -314,3 +314,36 @@ fn it_enrols_over_tls_with_a_private_authority_and_installs_a_service() {
         );
     }
 }
+
+#[test]
+fn watch_runs_a_filters_periodic_rule_and_reloads_only_for_a_new_bundle() {
+    let yaml = "title: Tick\nid: acme-tick\nlevel: low\nlogsource: {product: ai_agent, category: periodic}\n\
+        detection:\n  tick: {content: periodic}\naction: execute\nscript: result = 'report'\n";
+    let server = Server::new();
+    let id = server.create("/rules", json!({"yaml": yaml}));
+    server.create(
+        "/filters",
+        json!({"name": "Codex", "groups": ["all"], "guardrails": [id], "agents": ["codex"]}),
+    );
+    let machine = Machine::enrolled(&server.url, &server.key(json!({})));
+    assert!(text(&server.all("/clients")[0]["rules"][0]["reason"]).contains("picket watch"));
+    let _watch = machine.start(&["watch", "--no-page", "--sync-interval", "1s"]);
+    eventually(|| (server.count("/alerts?rule_id=acme-tick") == 1).then_some(()));
+    for round in 2..4 {
+        machine.judge("picket pause");
+        eventually(|| (server.count("/alerts") == round).then_some(()));
+    }
+    assert!(!machine.read("log").contains("reloaded"), "{}", machine.read("log"));
+}
+
+#[test]
+fn an_outbox_that_was_full_is_reported() {
+    let server = Server::new();
+    let machine = with_marker_rule(&server);
+    for file in 1..=64 {
+        machine.write(&format!(".picket/fleet/outbox/v1/waiting.ndjson.r{file:06}"), "");
+    }
+    assert_eq!(machine.judge(MARKER), "deny");
+    machine.ok(&["sync"]);
+    assert!(text(&server.all("/clients?health=degraded")[0]["problems"][0]).contains("was full"));
+}

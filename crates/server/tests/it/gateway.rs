@@ -12,6 +12,18 @@ fn start(machine: &Machine) -> (Running, Caller) {
     (gateway, Caller::new(&eventually(|| word_after(&machine.read("log"), "listening on "))))
 }
 
+/// For the gateway, of a new user.
+fn token(server: &Server, name: &str, groups: &Value) -> Value {
+    let user = server.create(
+        "/users",
+        json!({"email": format!("{name}@team.example"), "role": "viewer", "auto_groups": groups}),
+    );
+    server.ok(
+        "POST /tokens",
+        json!({"name": name, "user_id": user, "scopes": ["gateway"], "expires_in": 1}),
+    )
+}
+
 fn ask(caller: &Caller, model: &str, prompt: &str) -> u16 {
     let body = json!({"model": model, "messages": [{"role": "user", "content": prompt}]});
     caller.raw("POST /v1/chat/completions", body.to_string().as_bytes()).unwrap().status
@@ -32,10 +44,9 @@ fn each_caller_has_the_rules_and_the_grants_of_their_groups() {
         )
     });
     let [staff, guests] = ["Staff", "Guests"].map(|name| server.group(name));
-    let [employee, guest, outsider] = [("employee", json!([staff])), ("guest", json!([guests])), ("outsider", json!([]))].map(|(name, groups)| {
-        let user = server.create("/users", json!({"email": format!("{name}@team.example"), "role": "viewer", "auto_groups": groups}));
-        server.ok("POST /tokens", json!({"name": name, "user_id": user, "scopes": ["gateway"], "expires_in": 1}))
-    });
+    let [employee, guest, outsider] =
+        [("employee", json!([staff])), ("guest", json!([guests])), ("outsider", json!([]))]
+            .map(|(name, groups)| token(&server, name, &groups));
     server.ok("POST /rules", json!({"yaml": RULE, "group_ids": [guests]}));
     server.create("/filters", json!({"name": "Staff", "type": "gateway", "groups": [staff], "models": ["local/*"], "mcp": [{"server_id": "wiki", "tools": ["get_*"]}]}));
     server.create("/filters", json!({"name": "Guests", "type": "gateway", "groups": [guests], "models": ["local/small"], "limits": {"tokens_per_day": 30}}));
@@ -92,4 +103,48 @@ fn each_caller_has_the_rules_and_the_grants_of_their_groups() {
     );
     server.ok(&format!("DELETE /tokens/{}", text(&employee["id"])), Value::Null);
     eventually(|| (ask(&as_employee, "small", "Still there?") == 401).then_some(()));
+}
+
+#[test]
+fn a_running_gateway_joins_and_follows_whatever_its_user_has_broken() {
+    let (server, machine, upstream) =
+        (Server::new(), Machine::new(), Mock::new(|_| (200, json!({"choices": []}))));
+    machine.write("gateway.yaml", &format!("version: 1\nlisten: 127.0.0.1:0\nupstreams: [{{name: local, api: openai, url: '{}'}}]\n", upstream.url));
+    let (_gateway, nobody) = start(&machine);
+    assert_eq!(ask(&nobody, "small", "Hi"), 200);
+    let staff = server.group("Staff");
+    let [employee, guest] = [("employee", json!([staff])), ("guest", json!([]))]
+        .map(|(name, groups)| nobody.bearing(&token(&server, name, &groups)["secret"]));
+    server.create(
+        "/filters",
+        json!({"name": "All", "type": "gateway", "groups": ["all"], "models": ["*"]}),
+    );
+    machine.ok(&[
+        "enroll",
+        &server.url,
+        "--key",
+        &server.key(json!({"kind": "gateway"})),
+        "--gateway",
+    ]);
+    eventually(|| (ask(&nobody, "small", "Hi") == 401).then_some(()));
+
+    machine.write(".picket/policy.yaml", "version: 1\nmdoes: {}\n");
+    eventually(|| machine.read("log").contains("mdoes").then_some(()));
+    server.ok("POST /rules", json!({"yaml": RULE, "group_ids": ["all"]}));
+    server.create(
+        "/exceptions",
+        json!({"rule_id": "acme-code-name", "reason": "They know it", "group_ids": [staff]}),
+    );
+    let mut turn = 0;
+    eventually(|| {
+        turn += 1;
+        let statuses = [&employee, &guest].map(|it| ask(it, "small", &format!("bluebird {turn}")));
+        (statuses == [200, 403]).then_some(())
+    });
+
+    server.ok("PUT /settings", json!({"on_error": "closed"}));
+    let unreadable = guest.with("content-encoding", "unknown");
+    eventually(|| (ask(&unreadable, "small", "Hi") == 403).then_some(()));
+    let finding = eventually(|| server.all("/alerts?rule_id=unverified").get(0).cloned());
+    assert_eq!([&finding["outcome"], &finding["user_email"]], ["blocked", "guest@team.example"]);
 }
