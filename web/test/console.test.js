@@ -170,6 +170,7 @@ describe("the console", () => {
 
   it("completes fields, and keeps the name, the description and the mode in step with the YAML", async () => {
     await tab("Rules");
+    await sees("New rule");
     await page.keyboard.press("n");
     await write(MARKER);
     await sees("did you mean command", field("Problems"));
@@ -187,6 +188,11 @@ describe("the console", () => {
     assert.equal(await source(), wanted);
     await write(MARKER.replace("comand", "command"));
     await field("Mode").getByRole("button", { name: "Monitor", pressed: true }).waitFor();
+    await press("Ask");
+    const asking = await source();
+    await type("/clear", "The YAML is reset");
+    await write(asking);
+    await field("Mode").getByRole("button", { name: "Ask", pressed: true }).waitFor();
     await press("Enforce");
     await field("Command").fill("cd app && touch marker");
     await press("Try it");

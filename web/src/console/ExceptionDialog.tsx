@@ -22,9 +22,20 @@ function quoted(text: string): string {
   return JSON.stringify(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escape);
 }
 
-function conditionOf({ command, file_path, url, tool }: Alert): string {
-  const [field, value] = Object.entries({ command, file_path, url, tool_name: tool }).find(([, it]) => it) ?? [];
+/** It is empty if the finding does not tell its action from others. A prompt's address is only its model's. */
+function conditionOf({ command, file_path, url, event_type }: Alert): string {
+  const fields = { command, file_path, url: event_type.startsWith("llm.") ? "" : url };
+  const [field, value] = Object.entries(fields).find(([, it]) => it) ?? [];
   return value ? `event.${field} == ${quoted(value)}` : "";
+}
+
+function hintFor(finding: Alert | undefined, when: string): string {
+  if (!finding) return "A condition in CEL. Without one, every match of the rule is excepted.";
+  if (!when)
+    return "This finding has no command, path or address to go by. Write a condition in CEL, or true for every match of the rule.";
+  if (when.includes("[redacted]"))
+    return "A secret in this action was masked, so the text will not match as it is. Use startsWith or contains.";
+  return "A condition in CEL. As it is, it covers only this very action.";
 }
 
 export function ExceptionDialog({ finding: id, onClose }: { finding?: string; onClose: () => void }) {
@@ -54,9 +65,6 @@ function Terms({ finding, onClose }: { finding?: Alert; onClose: () => void }) {
     });
   };
   const when = finding ? conditionOf(finding) : "";
-  const hint = when.includes("[redacted")
-    ? "A secret in this action was masked, so the text will not match as it is. Use startsWith or contains."
-    : "A condition in CEL. Without one, every match of the rule is excepted.";
   return (
     <FormDialog title={TITLE} submit="Make the exception" onSubmit={save} onClose={onClose}>
       <p>What it covers is still recorded, and no longer stopped.</p>
@@ -65,7 +73,14 @@ function Terms({ finding, onClose }: { finding?: Alert; onClose: () => void }) {
       ) : (
         <Select label="Rule" name="rule" options={rules} required />
       )}
-      <Lines label="When" name="when" className="code" defaultValue={when} hint={hint} />
+      <Lines
+        label="When"
+        name="when"
+        className="code"
+        defaultValue={when}
+        required={Boolean(finding)}
+        hint={hintFor(finding, when)}
+      />
       <Text label="Reason" name="reason" required maxLength={1024} />
       <Select label="For how long" name="days" options={LIVES} defaultValue="30" />
       {finding && (

@@ -1,13 +1,12 @@
 // What the fleet's rules have found, and the triage of one finding.
 
 import { SearchX, ShieldCheck, ShieldOff, Trash2 } from "lucide-react";
-import { useEffect } from "react";
 import { Badge, Choice, Command, Empty, Facts, SearchBox } from "../parts/basics";
 import { Progress, Toolbar } from "../parts/Frame";
 import { useKeys } from "../parts/keys";
 import { KillChain } from "../parts/KillChain";
 import { List } from "../parts/List";
-import { link, type Route } from "../parts/route";
+import { link, type Route, useFirstChoice } from "../parts/route";
 import { count } from "../parts/text";
 import { Ago, moment } from "../parts/Time";
 import { toneOf } from "../parts/vocabulary";
@@ -31,10 +30,7 @@ export function FindingsPage(route: Route) {
   const search = { q, status, severity, outcome, rule_id, client_id, user_id, group_id, session_id, since, until };
   const findings = useList("GET /alerts", search);
   const [first] = findings.rows;
-  // The choice goes into the address, so that it stays when a newer one comes.
-  useEffect(() => {
-    if (!id && first) set({ id: first.id });
-  });
+  useFirstChoice(route, first?.id);
   const items = findings.rows.map((it) => ({
     id: it.id,
     href: link("findings", { ...params, id: it.id }),

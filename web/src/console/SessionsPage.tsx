@@ -1,12 +1,12 @@
 // The fleet's sessions, and the timeline, the graph or a replay of one.
 
 import { Bot, Flag, ListChecks, SearchX } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { Choice, Empty, Notices } from "../parts/basics";
 import { Explorer } from "../parts/Explorer";
 import { Progress, Toolbar } from "../parts/Frame";
 import { List } from "../parts/List";
-import { link, type Route } from "../parts/route";
+import { link, type Route, useFirstChoice } from "../parts/route";
 import { count, sessionKey } from "../parts/text";
 import { Ago, moment } from "../parts/Time";
 import { entriesOf, Timeline } from "../parts/Timeline";
@@ -19,15 +19,13 @@ import { LISTED, ReplayResult } from "./rule/Replay";
 import { useMay } from "./session";
 
 export function SessionsPage(route: Route) {
-  const { params, set } = route;
+  const { params } = route;
   const { id, client_id, user_id, agent, flagged, days } = params;
   const search = { client_id, user_id, agent, flagged, since: daysAgo(days) };
   const sessions = useList("GET /sessions", search);
   const agents = useApi("GET /language", {}).data?.agents ?? [];
   const [first] = sessions.rows;
-  useEffect(() => {
-    if (!id && first) set({ id: first.id });
-  });
+  useFirstChoice(route, first?.id);
   const items = sessions.rows.map((it) => ({
     id: it.id,
     href: link("sessions", { ...params, id: it.id, event: "", node: "" }),

@@ -1,6 +1,6 @@
 // Keys that act anywhere on a page, unless a person is typing.
 
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 
 export function useKeys(actions: Record<string, () => void>) {
   const press = useEffectEvent((event: KeyboardEvent) => {
@@ -19,7 +19,7 @@ export function useKeys(actions: Record<string, () => void>) {
     event.preventDefault();
     action();
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);
   }, []);

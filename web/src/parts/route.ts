@@ -1,6 +1,6 @@
 // Keeps what a page shows in its address, as `#/PAGE?KEY=VALUE`, so that every view is a link.
 
-import { useSyncExternalStore } from "react";
+import { useLayoutEffect, useSyncExternalStore } from "react";
 
 export type Params = Record<string, string | undefined>;
 
@@ -36,4 +36,12 @@ export function useRoute(home: string): Route {
   const [, page = home, search] = /^#\/([^?]+)?(.*)$/.exec(hash) ?? [];
   const params = Object.fromEntries(new URLSearchParams(search));
   return { page, params, set: (changes) => replace(link(page, { ...params, ...changes })) };
+}
+
+/** Puts the first of a list into the address, so that it stays chosen when a newer one comes. */
+export function useFirstChoice({ params, set }: Route, first: string | undefined) {
+  // Any later, and it could undo a search that has been typed meanwhile.
+  useLayoutEffect(() => {
+    if (!params.id && first) set({ id: first });
+  });
 }

@@ -1,12 +1,11 @@
 // What the rules found, and the kill chain of one finding.
 
 import { SearchX, ShieldCheck, X } from "lucide-react";
-import { useEffect } from "react";
 import { Badge, Choice, Command, Empty, Facts, SearchBox } from "../parts/basics";
 import { Progress, Toolbar } from "../parts/Frame";
 import { KillChain } from "../parts/KillChain";
 import { List } from "../parts/List";
-import { link, type Route } from "../parts/route";
+import { link, type Route, useFirstChoice } from "../parts/route";
 import { count, matches, shorten, visible } from "../parts/text";
 import { Ago, moment } from "../parts/Time";
 import { toneOf } from "../parts/vocabulary";
@@ -14,7 +13,8 @@ import type { Finding } from "../wire/watch";
 import { useApi } from "./api";
 import { sessionLink, stepLink } from "./common";
 
-export function FindingsTab({ params, set }: Route) {
+export function FindingsTab(route: Route) {
+  const { params, set } = route;
   const { id, rule, only = "", q = "", limit = "200" } = params;
   const loaded = useApi("findings", { rule, limit });
   const all = loaded.data?.findings ?? [];
@@ -26,10 +26,7 @@ export function FindingsTab({ params, set }: Route) {
   const older = useApi("findings", id && loaded.data && !listed ? { id } : undefined, false);
   const finding = listed ?? older.data?.findings[0];
   const first = findings[0]?.id;
-  // The choice goes into the address, so that it stays when a newer one comes.
-  useEffect(() => {
-    if (!id && first) set({ id: first });
-  });
+  useFirstChoice(route, first);
   const items = findings.map((it) => ({
     id: it.id,
     href: link("findings", { ...params, id: it.id }),

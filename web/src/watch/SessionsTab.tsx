@@ -1,11 +1,10 @@
 // The sessions, each with its sub-agents, and the timeline of one.
 
 import { Bot, Flag, ListChecks, Waypoints } from "lucide-react";
-import { useEffect } from "react";
 import { Badge, Choice, Empty, Notice, Notices, SearchBox } from "../parts/basics";
 import { Progress, Toolbar } from "../parts/Frame";
 import { type Item, List } from "../parts/List";
-import { link, type Route } from "../parts/route";
+import { link, type Route, useFirstChoice } from "../parts/route";
 import { count, matches, sessionKey, visible } from "../parts/text";
 import { Ago } from "../parts/Time";
 import { entriesOf, isEvent, isFlagged, Timeline } from "../parts/Timeline";
@@ -29,10 +28,7 @@ export function SessionsTab(route: Route) {
     q,
   );
   const first = items[0]?.id;
-  // The choice goes into the address, so that it stays when another session acts.
-  useEffect(() => {
-    if (!id && first) set({ id: first });
-  });
+  useFirstChoice(route, first);
   return (
     <>
       <Toolbar title="Sessions">

@@ -57,7 +57,7 @@ export function Terminal({ draft, isDefault, change, save, discard }: Props) {
     return `Created ${made.name}. ${isDefault ? "" : assign([made.id, made.name], true)}`;
   };
   const clear = () => {
-    change({ yaml: BLANK.yaml, tests: "" });
+    change({ yaml: BLANK.yaml });
     return "The YAML is reset. Ctrl+Z in the editor brings it back.";
   };
   const close = () => {

@@ -13,6 +13,8 @@ export interface Draft {
   yaml: string;
   tests: string;
   mode: Mode;
+  /** Whether it was in Ask when it last stopped actions, which a cut and a paste must not change. */
+  asks?: boolean;
   group_ids: string[];
   /** That of the rule which it was made from. */
   revision?: number;
@@ -42,9 +44,10 @@ export function useDraft(rule: Rule | undefined) {
   /** Keeps the mode and the text in step. It may be called after a wait, so it starts from the latest edit. */
   const change = (changes: Partial<Draft>) => {
     const old = unsaved.get(key) ?? saved;
-    const next = { ...old, ...changes };
+    const asks = old.mode === "ask" || (old.mode !== "enforce" && Boolean(old.asks));
+    const next = { ...old, ...changes, asks };
     if (changes.mode) next.yaml = withMode(next.yaml, changes.mode);
-    else if (changes.yaml !== undefined) next.mode = modeAfter(old.yaml, next.yaml, old.mode);
+    else if (changes.yaml !== undefined) next.mode = modeAfter(old.yaml, next.yaml, old.mode, asks);
     replace(next);
   };
   /** What was typed while a save was on its way stays, as an edit of what was saved. */

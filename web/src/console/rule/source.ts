@@ -61,10 +61,10 @@ export function withMode(yaml: string, mode: Mode): string {
   return changed.reduce((text, key) => withKey(text, key, wanted[key]), yaml);
 }
 
-/** The mode after an edit. It stays unless `enabled` or `enforce` has changed. */
-export function modeAfter(before: string, after: string, mode: Mode): Mode {
+/** The mode after an edit. It stays unless `enabled` or `enforce` has changed. The text cannot say whether it `asks`. */
+export function modeAfter(before: string, after: string, mode: Mode, asks: boolean): Mode {
   const [old, now] = [before, after].map(keysOf);
   if (["enabled", "enforce"].every((key) => old?.get(key) === now?.get(key))) return mode;
   if (now?.get("enabled") === false) return "disabled";
-  return now?.get("enforce") !== true ? "monitor" : mode === "ask" ? "ask" : "enforce";
+  return now?.get("enforce") !== true ? "monitor" : asks ? "ask" : "enforce";
 }
