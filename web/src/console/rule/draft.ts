@@ -3,7 +3,7 @@
 // An edit that is not saved outlives its page and a login, and the browser asks before it closes on one. It is
 // not stored, since whoever uses the browser next could read it.
 
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { usePolled } from "../../parts/loading";
 import type { Mode, Rule } from "../../wire/server";
 import { call } from "../api";
@@ -13,8 +13,6 @@ export interface Draft {
   yaml: string;
   tests: string;
   mode: Mode;
-  /** Whether it was in Ask when it last stopped actions, which a cut and a paste must not change. */
-  asks?: boolean;
   group_ids: string[];
   /** That of the rule which it was made from. */
   revision?: number;
@@ -35,6 +33,8 @@ export function useDraft(rule: Rule | undefined) {
   const key = rule?.id ?? "";
   const saved: Draft = rule ?? BLANK;
   const [edited, setEdited] = useState(() => unsaved.get(key));
+  /** Whether it was in Ask when it last stopped actions, which a cut and a paste must not change. */
+  const asks = useRef(false);
   const replace = (draft?: Draft) => {
     const kept = draft && content(draft) !== content(saved) ? draft : undefined;
     if (kept) unsaved.set(key, kept);
@@ -44,10 +44,10 @@ export function useDraft(rule: Rule | undefined) {
   /** Keeps the mode and the text in step. It may be called after a wait, so it starts from the latest edit. */
   const change = (changes: Partial<Draft>) => {
     const old = unsaved.get(key) ?? saved;
-    const asks = old.mode === "ask" || (old.mode !== "enforce" && Boolean(old.asks));
-    const next = { ...old, ...changes, asks };
+    asks.current = old.mode === "ask" || (old.mode !== "enforce" && asks.current);
+    const next = { ...old, ...changes };
     if (changes.mode) next.yaml = withMode(next.yaml, changes.mode);
-    else if (changes.yaml !== undefined) next.mode = modeAfter(old.yaml, next.yaml, old.mode, asks);
+    else if (changes.yaml !== undefined) next.mode = modeAfter(old.yaml, next.yaml, old.mode, asks.current);
     replace(next);
   };
   /** What was typed while a save was on its way stays, as an edit of what was saved. */
