@@ -8,6 +8,7 @@ mod class;
 mod cursor;
 mod focus;
 mod groups;
+mod long;
 mod parser;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ use regex_syntax::hir::Hir;
 
 use self::focus::Focus;
 pub use self::groups::Groups;
+pub(crate) use self::long::ForLongTexts;
 use self::parser::Parser;
 use crate::{Fault, Meter, Span};
 
@@ -100,11 +102,6 @@ impl Pattern {
 
     pub(crate) fn regex(&self) -> Result<&Regex, Fault> {
         self.0.regex.get_or_init(|| compile(self.hir(), false)).as_ref().map_err(|fault| *fault)
-    }
-
-    /// A form that takes longer to compile, and skips to the places where its literals are.
-    pub(crate) fn regex_for_long_texts(&self) -> Result<Regex, Fault> {
-        compile(self.hir(), true)
     }
 }
 

@@ -12,12 +12,12 @@ use std::thread;
 use picket_event::LIMITS;
 use regex_automata::Input;
 use regex_automata::dfa::{Automaton, StartKind, dense, sparse};
-use regex_automata::meta::Regex;
 use regex_automata::nfa::thompson;
 use regex_syntax::hir::{Hir, HirKind, Repetition};
 use rkyv::{Archive, Serialize};
 
 use super::ArchivedProgram;
+use crate::pattern::ForLongTexts;
 use crate::pool::Run;
 use crate::{Appendix, Fault, Part, Pattern};
 
@@ -120,7 +120,7 @@ struct Loaded {
     /// A copy, since a cell that borrowed would pin the lifetime of everything that holds a program.
     dfa: OnceLock<Option<Box<sparse::DFA<Vec<u8>>>>>,
     parsed: OnceLock<Option<Pattern>>,
-    for_long_texts: OnceLock<Result<Box<Regex>, Fault>>,
+    for_long_texts: OnceLock<Result<Box<ForLongTexts>, Fault>>,
     /// Of the texts that were not short, until they pass [`MAX_DFA_TEXT_BYTES`].
     bytes_read: AtomicUsize,
 }
@@ -150,7 +150,7 @@ impl<'p> Patterns<'p> {
         let (stored, loaded) = (&self.program.patterns[pattern], &self.loaded[pattern]);
         let parse = || Pattern::parse(&self.program.text[stored.source.range()]).ok();
         if loaded.is_busy_with(text) {
-            let compile = || parse().ok_or(Fault::WrongType)?.regex_for_long_texts().map(Box::new);
+            let compile = || ForLongTexts::of(parse().ok_or(Fault::WrongType)?.hir()).map(Box::new);
             let regex = loaded.for_long_texts.get_or_init(compile).as_ref();
             return Ok(regex.map_err(|fault| *fault)?.is_match(text));
         } else if let Some(dfa) = loaded.dfa.get_or_init(|| self.load(stored))
