@@ -5,9 +5,11 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use picket_event::SourceType;
-use picket_history::{Entry, Observation};
+use picket_history::{Entry, Observation, observation};
 use picket_records::timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +18,15 @@ use crate::{Places, Queue};
 
 /// The layout's version is in the path, so one release never misreads another's files.
 const FOLDER: &str = "outbox/v1";
+/// A busy proxy looks for an enrolment once in so many nanoseconds, which is less than one takes.
+const LOOKS_EVERY: i64 = 1_000_000;
 
 /// It takes nothing unless the machine is enrolled.
 #[derive(Clone, Debug)]
 pub struct Outbox {
     enrolment: PathBuf,
+    /// When that was last found missing.
+    missed: Arc<AtomicI64>,
     pub queue: Queue,
 }
 
@@ -58,7 +64,11 @@ pub struct Usage {
 impl Outbox {
     pub fn in_folder(picket_home: &Path) -> Self {
         let fleet = picket_home.join(Places::FLEET);
-        Self { enrolment: fleet.join(Places::ENROLMENT), queue: Queue::new(fleet.join(FOLDER)) }
+        Self {
+            enrolment: fleet.join(Places::ENROLMENT),
+            missed: Arc::default(),
+            queue: Queue::new(fleet.join(FOLDER)),
+        }
     }
 
     pub fn add_findings(
@@ -82,12 +92,24 @@ impl Outbox {
         self.add(user, [Item::Usage(usage)].into_iter())
     }
 
+    fn is_enrolled(&self) -> bool {
+        let now = observation::now();
+        if (0..LOOKS_EVERY).contains(&(now - self.missed.load(Ordering::Relaxed))) {
+            return false;
+        }
+        let exists = self.enrolment.exists();
+        if !exists {
+            self.missed.store(now, Ordering::Relaxed);
+        }
+        exists
+    }
+
     fn add<'a>(
         &self,
         user: &'a str,
         items: impl Iterator<Item = Item<'a>>,
     ) -> Result<(), SpoolError> {
-        if !self.enrolment.exists() {
+        if !self.is_enrolled() {
             return Ok(());
         }
         let mut lines = Vec::new();
