@@ -13,8 +13,8 @@ use crate::ingest::{ALERT_COUNTS, Finding, Outcome, Severity, counted};
 use crate::text::Note;
 use crate::time::Time;
 
-/// One page looks at no more findings than this, so no filter can make it slow.
-const EXAMINED: usize = 20_000;
+/// One page looks at no more findings than this, so no filter can make it slow, even if none is cached.
+const EXAMINED: usize = 10_000;
 /// The same for those that an index has found, each of which is on a page of its own.
 const EXAMINED_BY_INDEX: usize = 4000;
 const COLUMNS: &str = "id, finding, status, note, triaged_at, triaged_by";
