@@ -7,6 +7,11 @@ use crate::rig::{Caller, Machine, Mock, Running, Server, column, eventually, tex
 const RULE: &str = "title: Code name\nid: acme-code-name\nlevel: high\nlogsource: {product: ai_agent, category: llm_request}\n\
     detection:\n  it: {content|contains: bluebird}\n  condition: it\naction: block\n";
 
+fn enrol(machine: &Machine, server: &Server) {
+    let key = server.key(json!({"kind": "gateway"}));
+    machine.ok(&["enroll", &server.url, "--key", &key, "--gateway"]);
+}
+
 fn start(machine: &Machine) -> (Running, Caller) {
     let gateway = machine.start(&["gateway", "--config", "gateway.yaml", "--sync-interval", "1s"]);
     (gateway, Caller::new(&eventually(|| word_after(&machine.read("log"), "listening on "))))
@@ -50,13 +55,7 @@ fn each_caller_has_the_rules_and_the_grants_of_their_groups() {
     server.ok("POST /rules", json!({"yaml": RULE, "group_ids": [guests]}));
     server.create("/filters", json!({"name": "Staff", "type": "gateway", "groups": [staff], "models": ["local/*"], "mcp": [{"server_id": "wiki", "tools": ["get_*"]}]}));
     server.create("/filters", json!({"name": "Guests", "type": "gateway", "groups": [guests], "models": ["local/small"], "limits": {"tokens_per_day": 30}}));
-    machine.ok(&[
-        "enroll",
-        &server.url,
-        "--key",
-        &server.key(json!({"kind": "gateway"})),
-        "--gateway",
-    ]);
+    enrol(&machine, &server);
     let url = &upstream.url;
     machine.write("gateway.yaml", &format!("version: 1\nlisten: 127.0.0.1:0\nupstreams: [{{name: local, api: openai, url: '{url}/v1'}}]\nmcp: [{{name: wiki, url: '{url}/mcp'}}]\n"));
 
@@ -119,13 +118,7 @@ fn a_running_gateway_joins_and_follows_whatever_its_user_has_broken() {
         "/filters",
         json!({"name": "All", "type": "gateway", "groups": ["all"], "models": ["*"]}),
     );
-    machine.ok(&[
-        "enroll",
-        &server.url,
-        "--key",
-        &server.key(json!({"kind": "gateway"})),
-        "--gateway",
-    ]);
+    enrol(&machine, &server);
     eventually(|| (ask(&nobody, "small", "Hi") == 401).then_some(()));
 
     machine.write(".picket/policy.yaml", "version: 1\nmdoes: {}\n");
