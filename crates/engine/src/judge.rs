@@ -1,6 +1,6 @@
 //! Finds the rules that an action matches; start at [`Engine`].
 
-use picket_event::{Decision, Event, EventType, EventTypes, SourceType};
+use picket_event::{Decision, Event, EventType, EventTypes};
 use picket_expr::{Facts, Fault, Scratch, Search, Surroundings};
 use picket_rules::EnforceScope;
 use picket_rules::compiled::{CompiledRule, Step};
@@ -255,8 +255,7 @@ impl<'r> Match<'r> {
 
 /// A hook can stop a call. A proxy can stop whatever passes it.
 fn can_be_stopped(event: &Event<'_>) -> bool {
-    EventTypes::REQUESTS.contains(event.event_type)
-        || matches!(event.source_type, SourceType::Gateway | SourceType::Mcp)
+    EventTypes::REQUESTS.contains(event.event_type) || event.source_type.holds_back()
 }
 
 /// Why this step's match may not block, if there is a reason.

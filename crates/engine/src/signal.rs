@@ -5,7 +5,7 @@
 
 use picket_effects::http::{self, split_scheme};
 use picket_event::EventType::{DoAutomation, ExternalMessage, FileDownload, FileUpload};
-use picket_event::{Event, EventType, EventTypes, SourceType, Text};
+use picket_event::{Event, EventType, EventTypes, Text};
 use picket_expr::{Aspect, Facts};
 use picket_rules::policy::fits;
 
@@ -60,7 +60,7 @@ pub fn platform(method: &str, host: &str, path: &str) -> Option<(EventType, &'st
 /// The event's signals that are of a wanted type.
 pub(crate) fn of<'e>(facts: &Facts<'e>, wanted: EventTypes) -> Vec<Event<'e>> {
     let (event, mut signals) = (facts.event, Vec::new());
-    if event.source_type == SourceType::Gateway {
+    if event.source_type.sees_models() {
         signals.extend(of_model_traffic(facts, wanted));
     }
     if !EventTypes::REQUESTS.contains(event.event_type)

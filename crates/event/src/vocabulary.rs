@@ -189,6 +189,24 @@ words! {
         Otel = "otel",
         Gateway = "gateway",
         Mcp = "mcp",
+        /// The system calls of an agent's processes.
+        Probe = "probe",
+        /// The HTTPS proxy for those processes.
+        Mitm = "mitm",
+        /// The browser's extension.
+        Extension = "extension",
+    }
+}
+
+impl SourceType {
+    /// Whether all that it sees waits for a verdict.
+    pub const fn holds_back(self) -> bool {
+        !matches!(self, Self::Artifact | Self::Hook | Self::Otel)
+    }
+
+    /// Whether it sees what is sent to a model and what comes back.
+    pub const fn sees_models(self) -> bool {
+        matches!(self, Self::Gateway | Self::Mitm | Self::Extension)
     }
 }
 

@@ -53,6 +53,8 @@ pub struct Loaded<'s> {
     /// Those that a flag or any policy has chosen.
     pub packs: Vec<Pack>,
     pub troubles: Vec<Trouble>,
+    /// What the host records. At first it is what hooks do.
+    pub capabilities: Capabilities,
     cache: Option<Cache>,
     is_complete: bool,
 }
@@ -127,6 +129,7 @@ impl RuleOptions {
             paths,
             packs,
             troubles,
+            capabilities: Capabilities::HOOKS,
             cache: None,
             is_complete: true,
         }
@@ -178,7 +181,7 @@ impl Loaded<'_> {
             fleet: self.fleet.as_ref().map(|(rules, policy)| Tier { rules, policy }),
             own_paths: &self.own_paths,
             now: Timestamp::now().as_second(),
-            capabilities: Capabilities::HOOKS,
+            capabilities: self.capabilities,
         }
     }
 

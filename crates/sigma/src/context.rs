@@ -79,6 +79,15 @@ impl Capabilities {
         use Capability as C;
         Self::of(&[C::Session, C::Llm, C::Tool, C::Skill, C::FileActivity])
     };
+    /// What the sensor adds to them.
+    pub const PROCESSES: Self = Self::of(&[Capability::ProcessExec, Capability::Connect]);
+    /// What the HTTPS proxy adds.
+    pub const TRAFFIC: Self = Self::of(&[Capability::Http, Capability::Connect]);
+
+    #[must_use]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 
     pub const fn of(mut capabilities: &[Capability]) -> Self {
         let mut bits = 0;

@@ -17,6 +17,7 @@ use crate::fleet::{Enroll, Service};
 use crate::hook::HookCall;
 use crate::proxies::{Gateway, Mcp, Scanner};
 use crate::replay::Replay;
+use crate::run::Run;
 use crate::scan::{Scan, Timeline};
 use crate::ship::Ship;
 use crate::watch::Watch;
@@ -105,6 +106,7 @@ pub(crate) enum Command {
     /// `picket hook EVENT` reads one payload from standard input and writes the agent's reply. Agents
     /// start `picket-hook`, which takes the same arguments and starts sooner.
     Hook(Box<HookCall>),
+    Run(Box<Run>),
     Gateway(Box<Gateway>),
     Mcp(Box<Mcp>),
     /// Get and try the models that `scan` rules ask

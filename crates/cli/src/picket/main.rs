@@ -9,8 +9,10 @@ mod collect;
 mod flags;
 mod fleet;
 mod hook;
+mod inspect;
 mod proxies;
 mod replay;
+mod run;
 mod scan;
 mod ship;
 mod watch;
@@ -84,6 +86,7 @@ fn run(command: Command) -> Result<(), Error> {
         Command::Rules(command) => run_rules(command),
         Command::Hook(hook) => hook.run(),
         Command::Collect(options) => options.run(),
+        Command::Run(options) => options.run(),
         Command::Gateway(options) => options.run(),
         Command::Mcp(options) => options.run(),
         Command::Scanner(command) => command.run(),

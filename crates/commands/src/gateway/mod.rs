@@ -20,6 +20,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use picket_engine::Capabilities;
 use picket_event::SourceType;
 use picket_fleet::endpoint::{Endpoint, SyncError};
 use picket_fleet::protocol::ClientKind;
@@ -79,7 +80,13 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
     let is_watched = io::stdout().is_terminal() && (!records.emit.events || records.has_sink());
     let reports = options.format.map_or(is_watched, |format| format == Format::Text);
     let gateway = Arc::new(Gateway {
-        desk: Desk::open(SourceType::Gateway, &options.rules, records, reports, usize::MAX)?,
+        desk: Desk::open(
+            (SourceType::Gateway, Capabilities::HOOKS),
+            &options.rules,
+            records,
+            reports,
+            usize::MAX,
+        )?,
         client: upstream::Client::new()
             .map_err(|it| Error::Failed(format!("cannot set up TLS: {it}")))?,
         room: Arc::new(Semaphore::new(config.body_bytes.max(config::BODY_BYTES) * HELD_BODIES)),

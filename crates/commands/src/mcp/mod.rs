@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use picket_engine::Capabilities;
 use picket_event::SourceType;
 use picket_host::RuleOptions;
 use picket_host::records::RecordOptions;
@@ -51,7 +52,7 @@ pub fn proxy(
     if !records.has_sink() {
         records.file = Some(policy::picket_home()?.join("findings.ndjson"));
     }
-    let desk = Desk::open(SourceType::Mcp, rules, &records, false, 2)?;
+    let desk = Desk::open((SourceType::Mcp, Capabilities::HOOKS), rules, &records, false, 2)?;
     let started =
         Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let mut server = started

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use picket_engine::Match;
+use picket_engine::{Capabilities, Match};
 use picket_event::{Event, SourceType};
 use picket_history::Log;
 use picket_host::outbox::Outbox;
@@ -40,6 +40,7 @@ pub(crate) struct Desk {
     queue: Queue<Job>,
     pub(crate) output: Output,
     has_sink: bool,
+    capabilities: Capabilities,
     most_judges: usize,
     /// How many there have been, by rule and verdict.
     pub(crate) findings: Mutex<BTreeMap<(String, &'static str), u64>>,
@@ -48,7 +49,7 @@ pub(crate) struct Desk {
 impl Desk {
     /// Loads the rules and follows them. `load` is how many things may be judged at once.
     pub(crate) fn open(
-        source: SourceType,
+        (source, capabilities): (SourceType, Capabilities),
         rules: &RuleOptions,
         records: &RecordOptions,
         reports: bool,
@@ -69,6 +70,7 @@ impl Desk {
             ledger,
             queue: Queue::new(),
             has_sink: records.has_sink(),
+            capabilities,
             most_judges: load,
             findings: Mutex::default(),
         });
@@ -104,6 +106,10 @@ impl Resident for Desk {
 
 impl Crews for Desk {
     type Crew = Crew;
+
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
 
     fn change_crew(&self, _: &Loaded<'_>) -> Crew {
         self.queue.change_crew()

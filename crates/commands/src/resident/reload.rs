@@ -9,6 +9,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 use std::{fs, mem, thread};
 
+use picket_engine::Capabilities;
 use picket_host::{Loaded, Places, RuleOptions, Storage, Trouble, Watch};
 use picket_records::Level;
 
@@ -23,6 +24,11 @@ const POLL: Duration = Duration::from_millis(500);
 /// A command whose rules are run by one crew of threads after another.
 pub(crate) trait Crews: Resident {
     type Crew;
+
+    /// What it records.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::HOOKS
+    }
 
     /// Relieves the crew that is at work, in favour of one for these rules.
     fn change_crew(&self, loaded: &Loaded<'_>) -> Self::Crew;
@@ -125,6 +131,7 @@ impl Load {
             let fleet = places.fleet_policy().and_then(|path| fs::read(path).ok());
             // The cache is the hooks'. Patterns that it lacks are compiled once here, when first used.
             let mut loaded = options.peek(&places, &storage);
+            loaded.capabilities = shared.capabilities();
             let (watch, troubles) =
                 (Watch::of(&loaded, &places, since), mem::take(&mut loaded.troubles));
             let is_due = fleet != last_fleet || troubles.iter().all(Trouble::is_bearable);

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use picket_effects::Effects;
-use picket_event::{Event, EventType, EventTypes, SourceType, tag};
+use picket_event::{Event, EventType, EventTypes, tag};
 use picket_expr::{Aspect, Facts};
 
 use super::signals::{Arguments, READ_BYTES};
@@ -79,7 +79,7 @@ impl Arrivals {
         let tool = facts.aspect(Aspect::Tool).unwrap_or_default();
         let skills = named.into_iter().map(|skill| (skill, String::new())).chain(returned);
         let from_traffic = |skill: Skill| match skill.source {
-            "mcp" if event.source_type == SourceType::Gateway => Skill { source: "llm", ..skill },
+            "mcp" if event.source_type.sees_models() => Skill { source: "llm", ..skill },
             _ => skill,
         };
         skills.map(|(skill, text)| signal(event, tool, from_traffic(skill), text)).collect()
