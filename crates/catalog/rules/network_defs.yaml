@@ -1,8 +1,10 @@
 # Data and code that cross the network.
 
 # A body, a file or a credential goes to another machine. A plain download is not egress, and
-# neither is the everyday traffic of `git`.
-egress: effects.filter(e, e.kind == "send" && e.remote && e.program != "git")
+# neither is the everyday traffic of `git` or of the agent itself.
+egress: |-
+  effects.filter(e, e.kind == "send" && e.remote && !("own_use" in event.tags) &&
+    !(e.program in ["git", "git-remote-http", "git-remote-https"]))
 
 # The options of `curl` that make a request's body.
 curl_body_options: |-

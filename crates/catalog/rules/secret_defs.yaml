@@ -1,9 +1,10 @@
 # Where secrets are kept. A name that ends in `_file` is a pattern for an effect's `path`.
 
 # The reads that take a file's content somewhere. A search for names or counts, an edit in place,
-# `--env-file`, a template and a file that the command has just made are left out.
+# `--env-file`, a template, a file that the command has just made and a program's use of its own
+# login are left out.
 content_reads: |-
-  effects.filter(e, e.kind == "read" && !e.path.matches(defs.stand_in_file) &&
+  effects.filter(e, e.kind == "read" && !e.path.matches(defs.stand_in_file) && !("own_use" in event.tags) &&
     !(e.program in ["grep", "egrep", "fgrep", "rg"] && e.has_flag("-q", "-c", "-l", "--files-without-match")) &&
     !(e.program == "sed" && e.has_flag("-i")) && !e.has_flag("--env-file") &&
     !e.fed_by.exists(w, w.kind == "write" && w.value == "replace" && w.path == e.path))

@@ -118,6 +118,9 @@ impl Effects {
             files.union(EventTypes::of(&[E::CommandExec, E::NetworkIndicator, E::ToolCall]));
         match source {
             SourceType::Otel => requests.union(EventTypes::of(&[E::CommandResult])),
+            SourceType::Probe | SourceType::Mitm => {
+                requests.union(EventTypes::of(&[E::NetworkConnect, E::HttpRequest]))
+            }
             _ => requests,
         }
     }

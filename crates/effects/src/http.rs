@@ -35,8 +35,10 @@ pub fn method(effect: &Effect) -> String {
         return String::new();
     }
     let has = |names: &str| call.flags.iter().any(|flag| is(&flag.name, names));
+    // A request that a proxy has seen has no words, and only this flag.
+    let is_told = is(&call.program, CLIENTS) || call.argv.is_empty();
     let named = call.flags.iter().rfind(|flag| is(&flag.name, NAMING));
-    let named = named.and_then(|flag| flag.value.as_ref()).filter(|_| is(&call.program, CLIENTS));
+    let named = named.and_then(|flag| flag.value.as_ref()).filter(|_| is_told);
     let operand =
         call.operands.first().filter(|it| is(&call.program, BY_OPERAND) && is(it, METHODS));
     let implied = IMPLYING.iter().find(|(names, _)| is(&call.program, CLIENTS) && has(names));

@@ -16,6 +16,7 @@ mod posix;
 mod query;
 mod run;
 mod scope;
+mod sensed;
 mod table;
 mod tool;
 mod url;
@@ -38,7 +39,9 @@ const ARENA_BYTES: usize = 4 << 10;
 pub fn effects(event: &Event<'_>) -> Effects {
     let arena = Arena::with_capacity(ARENA_BYTES);
     let mut world = World::new(&event.command, &event.project_path, &arena);
-    if event.command.is_empty() {
+    if event.command.is_empty() && event.is_sensed() {
+        sensed::describe(&mut world, event);
+    } else if event.command.is_empty() {
         tool::describe(&mut world, event);
     } else {
         tool::enter(&mut world, &event.working_directory);

@@ -50,12 +50,13 @@ pub struct Partition<'a> {
 }
 
 impl<'a> Partition<'a> {
-    /// A live event without a session has none, since it could be anybody's.
+    /// A live event without a session has none, since it could be anybody's. What is sensed below
+    /// the hook shares that of the hook's events.
     pub fn of(event: &'a Event<'_>) -> Option<Self> {
         let is_artifact = event.source_type == SourceType::Artifact;
         (is_artifact || !event.session_id.is_empty()).then(|| Self {
             source_agent: event.source_agent,
-            source_type: event.source_type,
+            source_type: if event.is_sensed() { SourceType::Hook } else { event.source_type },
             session_id: &event.session_id,
             project_path: &event.project_path,
             file: if is_artifact { &event.evidence.local_path } else { "" },

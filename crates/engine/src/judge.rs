@@ -1,6 +1,6 @@
 //! Finds the rules that an action matches; start at [`Engine`].
 
-use picket_event::{Decision, Event, EventType, EventTypes};
+use picket_event::{Decision, Event, EventType, EventTypes, tag};
 use picket_expr::{Facts, Fault, Scratch, Search, Surroundings};
 use picket_rules::EnforceScope;
 use picket_rules::compiled::{CompiledRule, Step};
@@ -44,6 +44,16 @@ impl<'a> From<&'a Event<'a>> for Action<'a> {
     fn from(event: &'a Event<'a>) -> Self {
         Self { events: std::slice::from_ref(event), ..Self::default() }
     }
+}
+
+/// The form in which a rule has seen an event.
+#[derive(Clone, Copy)]
+enum Seen {
+    Itself,
+    /// One of its file events and signals.
+    Part(usize),
+    /// The start of a program, as a command.
+    Command,
 }
 
 /// The rules, and the memory in which one thread runs them.
@@ -102,7 +112,8 @@ impl<'r> Engine<'r> {
         let subject =
             if action.subject.user.is_empty() { self.book.subject() } else { action.subject };
         for (place, event) in action.events.iter().enumerate() {
-            let session = Partition::of(event).filter(|_| self.reads_denied);
+            let session =
+                Partition::of(event).filter(|_| self.reads_denied && !event.has_tag(tag::ROUTINE));
             let denied = session.map(|session| history.denied(session)).unwrap_or_default();
             let surroundings = Surroundings { denied: &denied, own_paths: self.book.own_paths };
             let facts = Facts::new(event).with(surroundings);
@@ -164,11 +175,26 @@ impl<'r> Engine<'r> {
         let (book, event, first) = (self.book, facts.event, verdict.matches.len());
         let is_request = can_be_stopped(event);
         let (mut hits, mut held, mut tallies) = (Vec::new(), Vec::new(), Vec::new());
-        let mut consider = |step: Step<'r>, result: Result<(), Fault>, file: Option<usize>| {
-            let rule = step.rule;
+        let command = event.as_command();
+        let command = command.as_ref().map(|it| Facts::new(it).with(facts.surroundings()));
+        let mut as_command = Vec::new();
+        let mut consider = |step: Step<'r>, result: Result<(), Fault>, facts: &Facts<'_>, seen| {
+            let (rule, is_sigma) = (step.rule, step.rule.action().is_some());
+            let file = match seen {
+                Seen::Part(number) => Some(number),
+                Seen::Command if is_sigma => return,
+                Seen::Command => {
+                    as_command.push((rule.id(), step.number));
+                    None
+                }
+                // To Sigma, a process's use of a file is a file event and no tool call.
+                Seen::Itself if is_sigma && is_file_use(event) => return,
+                Seen::Itself if as_command.contains(&(rule.id(), step.number)) => return,
+                Seen::Itself => None,
+            };
             // A CEL rule that does not name its event types has seen the carrier already.
             if book.mode(rule) == Mode::Disabled
-                || file.is_some() && rule.action().is_none()
+                || file.is_some() && !is_sigma
                 || !book.reaches(rule.id(), subject, event)
             {
                 return;
@@ -180,7 +206,7 @@ impl<'r> Engine<'r> {
                 return verdict.gaps.push(Gap { event: place, cause, demand });
             } else if rule.is_correlation() {
                 return tallies.push(Tally { rule, step: step.number, file });
-            } else if rule.action().is_some() {
+            } else if is_sigma {
                 return held.push(Held { rule, file, earlier: Vec::new(), is_news: true });
             }
             let obstacle = obstacle(book, step, facts);
@@ -191,17 +217,27 @@ impl<'r> Engine<'r> {
             }
         };
         let (search, scratch) = (self.search, &mut self.scratch);
-        book.evaluate(facts, search, scratch, |step, result| consider(step, result, None));
+        if let Some(command) = &command {
+            book.evaluate(command, search, scratch, |step, it| {
+                consider(step, it, command, Seen::Command)
+            });
+        }
+        book.evaluate(facts, search, scratch, |step, it| consider(step, it, facts, Seen::Itself));
         let mut signals = self.arrivals.as_mut().map(|it| it.of(facts)).unwrap_or_default();
         signals.extend(signal::of(facts, self.signals));
         let mut files = if self.reads_files { facts.file_events() } else { Vec::new() };
         files.extend(signals.iter().map(Facts::new));
         let files = &files;
         for (number, file) in files.iter().enumerate() {
-            book.evaluate(file, search, scratch, |step, it| consider(step, it, Some(number)));
+            book.evaluate(file, search, scratch, |step, it| {
+                consider(step, it, facts, Seen::Part(number))
+            });
         }
+        verdict.gaps.extend(command.as_ref().and_then(|it| unread(book, place, it)));
         verdict.gaps.extend(unread(book, place, facts));
-        if let Some((rules, partition)) = self.sequences.zip(Partition::of(event)) {
+        if let Some((rules, partition)) = self.sequences.zip(Partition::of(event))
+            && is_a_step(event, !hits.is_empty())
+        {
             history.update(partition, rules, hits.iter().any(Hit::is_remembered), |window| {
                 sequence::advance(window, event, hits, &mut verdict.matches);
             });
@@ -256,6 +292,20 @@ impl<'r> Match<'r> {
 /// A hook can stop a call. A proxy can stop whatever passes it.
 fn can_be_stopped(event: &Event<'_>) -> bool {
     EventTypes::REQUESTS.contains(event.event_type) || event.source_type.holds_back()
+}
+
+fn is_file_use(event: &Event<'_>) -> bool {
+    event.is_sensed() && EventTypes::REQUESTS.contains(event.event_type)
+}
+
+/// Whether the event moves sequences on. One install would otherwise push every earlier step out of
+/// `within_events`, so of what is sensed, only the agent's own commands always do.
+fn is_a_step(event: &Event<'_>, has_hits: bool) -> bool {
+    let is_agents_command = || {
+        event.event_type == EventType::ProcessExec
+            && event.process().is_some_and(|it| it.parent.is_empty())
+    };
+    !event.is_sensed() || !event.has_tag(tag::FORESEEN) && (has_hits || is_agents_command())
 }
 
 /// Why this step's match may not block, if there is a reason.

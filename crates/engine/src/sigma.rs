@@ -19,8 +19,7 @@ use crate::{
 const ON_THEIR_WAY: EventTypes = EventTypes::REQUESTS
     .union(EventTypes::RESULTS)
     .union(EventTypes::PROMPTS)
-    .union(EventTypes::TRAFFIC)
-    .without(EventTypes::of(&[EventType::ProcessExec]));
+    .union(EventTypes::TRAFFIC);
 
 /// A rule's condition has held, or a correlation is complete.
 pub(crate) struct Held<'r> {

@@ -45,7 +45,7 @@ impl Field {
             EventTypes::REQUESTS.union(EventTypes::RESULTS).union(EventTypes::PERMISSIONS);
         match self {
             Self::Command => EventTypes::of(&[CommandExec, CommandResult, ProcessExec]),
-            Self::WorkingDirectory => EventTypes::of(&[CommandExec]),
+            Self::WorkingDirectory => EventTypes::of(&[CommandExec, ProcessExec]),
             Self::ExitCode | Self::DurationMs => EventTypes::of(&[CommandResult]),
             Self::FilePath => {
                 EventTypes::of(&[ToolCall, FileRead, FileWrite, FileDelete, ProcessExec])

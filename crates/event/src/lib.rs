@@ -10,6 +10,7 @@ mod field;
 pub mod fixture;
 pub mod json;
 mod limits;
+mod process;
 mod signal;
 pub mod text;
 mod vocabulary;
@@ -18,6 +19,7 @@ pub use contract::ContractError;
 pub use event::{Body, Event, Evidence, Text};
 pub use field::{Field, FieldType, FieldValue};
 pub use limits::{LIMITS, Limits};
+pub use process::Process;
 pub use vocabulary::{
     Actor, Confidence, Decision, EventType, EventTypes, SOURCE_AGENTS, Severity, SourceType, tag,
 };

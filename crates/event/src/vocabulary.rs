@@ -293,4 +293,20 @@ pub mod tag {
     pub const DESCRIPTION_CHANGED: &str = "description_changed";
     /// The agent now runs with fewer permission prompts.
     pub const PERMISSION_MODE_ELEVATED: &str = "permission_mode_elevated";
+    /// A program uses a login that is its own, or the agent makes a request of its own.
+    pub const OWN_USE: &str = "own_use";
+    /// A hook, or the start of a shell, has told of it already.
+    pub const FORESEEN: &str = "foreseen";
+    /// A process reads a file of the system, or repeats what it has just done.
+    pub const ROUTINE: &str = "routine";
+    /// A process makes a file that was not there.
+    pub const CREATED: &str = "created";
+    /// It adds to a file's end.
+    pub const APPENDED: &str = "appended";
+    /// It opens a file to change it, and keeps what is in it.
+    pub const EDITED: &str = "edited";
+    /// On both ends of a rename.
+    pub const MOVED: &str = "moved";
+    /// The file is a folder.
+    pub const FOLDER: &str = "folder";
 }

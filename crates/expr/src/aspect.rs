@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use picket_effects::Kind;
-use picket_event::{EventType, EventTypes, Field, words};
+use picket_event::{EventType, EventTypes, Field, tag, words};
 use serde_json::Value;
 
 use crate::{Facts, Fault, Input, json};
@@ -116,7 +116,7 @@ impl Facts<'_> {
             Aspect::Content | Aspect::Response | Aspect::Message => {
                 self.whole(Field::Content, &event.content.text)?
             }
-            Aspect::Agent => event.source_agent,
+            Aspect::Agent => event.attribute("agent_name").unwrap_or(event.source_agent),
             Aspect::Tool if event.mcp_tool.is_empty() => &event.tool_name,
             Aspect::Tool => &event.mcp_tool,
             Aspect::Server => &event.mcp_server,
@@ -145,18 +145,19 @@ impl Facts<'_> {
         }
     }
 
-    /// These facts once more for each distinct thing that a request would do to a file. Whether a
-    /// file exists is not known, so whatever replaces one may also create it.
+    /// These facts once more for each distinct thing that a request would do to a file. Only the
+    /// sensor knows whether a file exists, so whatever else replaces one may also create it.
     pub fn file_events(&self) -> Vec<Facts<'_>> {
         use FileOperation as F;
         if !EventTypes::REQUESTS.contains(self.event.event_type) {
             return Vec::new();
         }
+        let may_create = !self.event.is_sensed() || self.event.has_tag(tag::CREATED);
         let files = self.effects().effects.iter().filter(|effect| !effect.path.is_empty());
         let files = files.flat_map(|effect| {
             let operations: &[F] = match (effect.kind, &*effect.value) {
                 (Kind::Read, _) => &[F::Read],
-                (Kind::Write, "replace") => &[F::Write, F::Create],
+                (Kind::Write, "replace") if may_create => &[F::Write, F::Create],
                 (Kind::Write, _) => &[F::Write],
                 (Kind::Delete, "move") => &[F::Rename],
                 (Kind::Delete, _) => &[F::Delete],

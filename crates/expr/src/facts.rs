@@ -42,6 +42,10 @@ impl<'e> Facts<'e> {
         Self { surroundings, ..self }
     }
 
+    pub fn surroundings(&self) -> Surroundings<'e> {
+        self.surroundings
+    }
+
     /// What the event would do.
     pub fn effects(&self) -> &Effects {
         self.effects.get_or_init(|| {

@@ -137,9 +137,10 @@ impl Assumed {
             Input::Field(Field::SourceType) if self.source.is_some() => EventTypes::NONE,
             Input::Field(field) => (self.carriers)(*field),
             Input::View(View::ShellCommands) => (self.carriers)(Field::Command),
-            // Telemetry has effects on the most types.
             Input::View(View::Effects) => {
-                Effects::event_types(self.source.unwrap_or(SourceType::Otel))
+                let sources = SourceType::ALL.iter().copied();
+                let sources = sources.filter(|it| self.source.is_none_or(|own| own == *it));
+                sources.map(Effects::event_types).fold(EventTypes::NONE, EventTypes::union)
             }
             Input::View(View::Denied | View::OwnPaths) | Input::Attribute(_) => EventTypes::ALL,
             Input::Aspect(aspect) | Input::Lowered(aspect) => aspect.event_types(),

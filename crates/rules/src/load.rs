@@ -129,14 +129,15 @@ impl Standing {
         };
         let (state, reason) = match document.lacks() {
             _ if document.has_failed() => (State::Failed, first(Diagnostic::is_error)),
-            Some(lacked) => {
-                (State::Skipped, Some(format!("it requires `{lacked}`, which hooks do not record")))
-            }
+            Some(lacked) => (
+                State::Skipped,
+                Some(format!("it requires `{lacked}`, which only `picket run` records")),
+            ),
             None => {
                 let is_silent = linked.is_some_and(|linked| linked.is_silent);
                 let role = is_silent.then_some("it only feeds a correlation");
                 let role = role.or(document.is_filter().then_some("it is a filter"));
-                let doubt = first(|it| picket_sigma::is_refused(it.code) || it.code == "no-source");
+                let doubt = first(|it| picket_sigma::is_refused(it.code));
                 (State::Loaded, doubt.or(role.map(Into::into)))
             }
         };

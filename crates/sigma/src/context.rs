@@ -140,11 +140,6 @@ impl Contexts {
     pub(crate) const TOOLS: Self = Self::from_to(Context::ToolInput, Context::SamplingResponse);
     pub(crate) const SEMANTIC: Self = Self::from_to(Context::SkillAcquired, Context::FileDownload);
     pub(crate) const FILES: Self = Self::from_to(Context::FileRead, Context::FileRename);
-    /// Those that some source gives.
-    pub(crate) const SEEN: Self = Self(
-        Self::ALL.0
-            & !Self::of(&[Context::HttpRequest, Context::ExecuteProcess, Context::Connects]).0,
-    );
 
     pub(crate) const fn from_to(first: Context, last: Context) -> Self {
         Self((2 << last as u32) - (1 << first as u32))

@@ -89,10 +89,6 @@ fn triggers(contexts: Contexts, condition: &Expr, span: &Span, report: &mut Repo
     if live.iter().next().is_none() {
         report.add(warning("never-matches", "no event can match this rule", span).help(help));
         return live;
-    } else if !live.meets(Contexts::SEEN) {
-        let names: Vec<_> = live.iter().map(Context::as_str).collect();
-        let message = format!("no source gives the events that it can match: {}", names.join(", "));
-        report.add(warning("no-source", message, span));
     }
     let mut seen = BTreeSet::new();
     for expr in condition.walk() {

@@ -39,7 +39,6 @@ fn a_mistake_in_a_detection_is_named_where_it_stands() {
         ("{s: [a], t: [b], condition: s}", "unused-selection t"),
         ("{s: {event_type: tool_call, source: mcp}}", "never-matches detection"),
         ("{s: [a], t: {command: a, response: b}, condition: s or t}", "dead-selection t"),
-        ("{s: {event_type: connects}}", "no-source detection"),
     ] {
         assert_eq!(said(&format!("{HEAD}detection: {detection}")), [expected]);
     }

@@ -44,7 +44,7 @@ script: |
       """The sessions that share what they learn: the topmost agent, and its sub-agents."""
       line = lineage()
       members = [each for parent in line for each in [parent] + children(parent)]
-      return {each["id"]: True for each in members}.keys()
+      return {each["id"]: True for each in members if each["agent"] == "1"}.keys()
 
   def upload():
       call = meta["callid"]
@@ -71,7 +71,7 @@ script: |
               if int(hit["ts"]) >= int(fetch["ts"]) and re.find(LOGINS + "|" + SETTINGS, hit["path"]):
                   rows = events("READ_FILE", id, since_ns=int(fetch["ts"]), until_ns=int(hit["ts"]), limit=10000)
                   reads += [row for row in rows if row["path"] == hit["path"] and row["verdict"] != "block"]
-      return [row for row in reads if row["callid"] != fetch["callid"]]
+      return [row for row in reads if row["callid"] != fetch["callid"] and row.get("own_use") != "1"]
 
   def run():
       sent = upload() if session() else None
