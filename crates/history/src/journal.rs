@@ -43,6 +43,11 @@ impl Journal {
         self.failure.as_ref().map(|(path, error)| (path.as_path(), error))
     }
 
+    /// The same, for a host that goes on.
+    pub fn take_failure(&mut self) -> Option<(PathBuf, JournalError)> {
+        self.failure.take()
+    }
+
     /// Notes that the person has been told of a failure in this session, and says whether that is
     /// news. If the note cannot be kept, it is news every time.
     pub fn tell(&mut self, session_id: &str, code: &str) -> bool {

@@ -201,7 +201,10 @@ impl Observed {
             command: kept(&event.command),
             working_directory: kept(&event.working_directory),
             file_path: kept(&event.file_path),
-            url: kept(&event.url),
+            url: kept(match event.event_type {
+                EventType::NetworkConnect => &event.content.text,
+                _ => &event.url,
+            }),
             mcp_server: kept(&event.mcp_server),
             mcp_tool: kept(&event.mcp_tool),
         }

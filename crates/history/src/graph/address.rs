@@ -23,16 +23,16 @@ const PRIVATE_SUFFIXES: &[&str] = &["localhost", "local", "internal"];
 
 /// The parts of an effect's address. What it does not show is empty.
 #[derive(Debug)]
-pub(super) struct Address<'t> {
-    pub(super) scheme: String,
-    pub(super) host: &'t str,
+pub(crate) struct Address<'t> {
+    pub(crate) scheme: String,
+    pub(crate) host: &'t str,
     /// `0` if it is not known.
-    pub(super) port: &'t str,
-    pub(super) path: &'t str,
+    pub(crate) port: &'t str,
+    pub(crate) path: &'t str,
 }
 
 impl<'t> Address<'t> {
-    pub(super) fn of(trace: &'t Trace) -> Self {
+    pub(crate) fn of(trace: &'t Trace) -> Self {
         let (scheme, rest) = match split_scheme(&trace.url) {
             Some((scheme, rest)) => (scheme, rest),
             None if !trace.method.is_empty() && trace.program == "https" => ("https", &*trace.url),
@@ -50,7 +50,7 @@ impl<'t> Address<'t> {
         Self { port: port.unwrap_or(usual), scheme, host: &trace.host, path }
     }
 
-    pub(super) fn protocol(&self) -> &'static str {
+    pub(crate) fn protocol(&self) -> &'static str {
         if is(&self.scheme, "udp dns tftp") { "udp" } else { "tcp" }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Activity, Fields, FileActivity, Graph, fields, id, value};
+use super::{Activity, Fields, FileActivity, Graph, Row, fields, id, value};
 
 /// The most files that one step is expanded to.
 const MAX_FILES: usize = 25;
@@ -44,12 +44,12 @@ impl Graph {
     /// The chain as it is stored. First comes the context: the owner's `RUNS` edge, and the `SPAWNED`
     /// edges down to `root` and to the sessions of the evidence. The steps follow in order of time.
     pub fn finish_chain(&mut self, root: &str, steps: &[Fields]) -> Vec<Fields> {
-        let mut evidence: Vec<_> = steps.iter().collect();
-        evidence.sort_by_key(|step| time(step));
+        let mut steps: Vec<_> = steps.iter().collect();
+        steps.sort_by_key(|step| time(step));
+        let mut evidence: Vec<_> = steps.into_iter().flat_map(|it| self.expand(it)).collect();
+        evidence.iter_mut().for_each(|step| self.attribute(step));
         let mut chain = self.context(root, &evidence);
-        for step in evidence {
-            chain.extend(self.expand(step));
-        }
+        chain.extend(evidence);
         for step in &mut chain {
             for (end, label) in [("from", "from_path"), ("to", "to_path")] {
                 let text = self.label(value(step, end));
@@ -59,8 +59,19 @@ impl Graph {
         chain
     }
 
+    /// A step from an agent starts at the process that took it, if one did.
+    fn attribute(&mut self, step: &mut Fields) {
+        let kind = Activity::parse(value(step, "kind")).filter(|it| it.is_merged());
+        let Some(session) = kind.and_then(|_| self.find(value(step, "from"))) else { return };
+        let (time, mut rows) = (time(step), self.sessions[session].rows.iter().rev());
+        let is_it = |row: &&Row| Some(row.activity) == kind && row.stamp.time == time;
+        if let Some(row) = rows.find_map(|place| Some(&self.rows[*place]).filter(is_it)) {
+            step.insert("from".into(), self.sessions[row.session].id.clone());
+        }
+    }
+
     /// An edge that is itself evidence is not repeated as context.
-    fn context(&mut self, root: &str, evidence: &[&Fields]) -> Vec<Fields> {
+    fn context(&mut self, root: &str, evidence: &[Fields]) -> Vec<Fields> {
         let ends = evidence.iter().flat_map(|step| [value(step, "from"), value(step, "to")]);
         let (mut context, mut seen) = (Vec::new(), HashSet::new());
         let given: HashSet<_> =

@@ -36,6 +36,8 @@ enum Edge {
 /// One row, or all those of a merged edge.
 #[derive(Clone, Copy, Debug)]
 struct Rows {
+    /// An agent has edges of its own for what its processes do.
+    session: usize,
     first: usize,
     last: usize,
     count: usize,
@@ -45,7 +47,7 @@ struct Rows {
 
 impl Activity {
     /// Whether a session has one edge for all such rows with the same target.
-    fn is_merged(self) -> bool {
+    pub(super) fn is_merged(self) -> bool {
         self >= Self::HttpRequest
     }
 
@@ -62,11 +64,12 @@ impl Graph {
         let is_wanted = |name: &str| kind.is_empty() || kind == name;
         let (sessions, mut rows) = self.around(id, is_wanted(Activity::Spawned.as_str()));
         rows.retain(|place| is_wanted(self.rows[*place].activity.as_str()));
+        let viewer = sessions.first().copied().filter(|_| id::is_of_session(id));
         let ties =
             sessions.into_iter().flat_map(|place| Tie::ALL.iter().map(move |it| (*it, place)));
         let ties = ties.filter(|(tie, _)| is_wanted(tie.as_str()));
         let mut edges: Vec<_> = ties.map(|(tie, place)| Edge::Tie(tie, place)).collect();
-        edges.extend(self.merge(rows).into_iter().map(Edge::Rows));
+        edges.extend(self.merge(rows, viewer).into_iter().map(Edge::Rows));
         edges.sort_by_key(|edge| self.time_of(*edge));
         let found = edges.into_iter().rev().filter_map(|edge| {
             let (from, to) = self.ends(edge)?;
@@ -87,7 +90,7 @@ impl Graph {
 
     /// The edge from a session's parent.
     pub(super) fn spawned_edge(&self, session: usize) -> Option<Fields> {
-        self.outward(Edge::Rows(self.merge(self.spawning(session).into_iter().collect()).pop()?))
+        self.outward(Edge::Rows(self.merge(vec![self.spawning(session)?], None).pop()?))
     }
 
     fn outward(&self, edge: Edge) -> Option<Fields> {
@@ -97,20 +100,21 @@ impl Graph {
 
     fn spawning(&self, session: usize) -> Option<usize> {
         let session = Some(&self.sessions[session]).filter(|it| !it.parent.is_empty())?;
-        session.rows.iter().copied().find(|row| self.rows[*row].activity == Activity::Spawned)
+        let mut rows = session.rows.iter().copied();
+        let is_start = |row: &usize| self.rows[*row].activity == Activity::Spawned;
+        if session.process.is_some() { rows.rfind(is_start) } else { rows.find(is_start) }
     }
 
     /// The sessions and the rows that may have an edge to or from a node.
     fn around(&mut self, id: &str, with_children: bool) -> (Vec<usize>, Vec<usize>) {
-        if id::log(id::session(id)).is_some() {
+        if id::is_of_session(id) {
             let Some(place) = self.find(id) else { return Default::default() };
             let children = if with_children { self.child_places(place) } else { Vec::new() };
             let children = children.into_iter().filter(|child| self.is_listed(*child));
             let spawned = children.filter_map(|child| self.spawning(child));
-            return (
-                vec![place],
-                self.sessions[place].rows.iter().copied().chain(spawned).collect(),
-            );
+            let own = self.sessions[place].rows.iter().copied();
+            let own = own.filter(|row| self.rows[*row].activity != Activity::Spawned);
+            return (vec![place], own.chain(self.spawning(place)).chain(spawned).collect());
         }
         let listed = self.listed();
         let Some(target) = self.target_places.get(id) else { return (listed, Vec::new()) };
@@ -118,18 +122,21 @@ impl Graph {
         (Vec::new(), rows.filter(|row| self.is_listed(self.rows[*row].session)).collect())
     }
 
-    fn merge(&self, mut places: Vec<usize>) -> Vec<Rows> {
+    fn merge(&self, mut places: Vec<usize>, viewer: Option<usize>) -> Vec<Rows> {
         places.sort_by_key(|place| self.order(*place));
         let (mut edges, mut merged) = (Vec::<Rows>::new(), HashMap::new());
         for place in places {
             let row = &self.rows[place];
+            let session = viewer.filter(|_| row.activity.is_merged()).unwrap_or(row.session);
             let at = if row.activity.is_merged() {
-                *merged.entry((row.session, row.activity, row.target)).or_insert(edges.len())
+                *merged.entry((session, row.activity, row.target)).or_insert(edges.len())
             } else {
                 edges.len()
             };
             match edges.get_mut(at) {
-                None => edges.push(Rows { first: place, last: place, count: 1, risky: place }),
+                None => {
+                    edges.push(Rows { session, first: place, last: place, count: 1, risky: place })
+                }
                 Some(edge) => {
                     let risky = if row.stamp.risk.is_empty() { edge.risky } else { place };
                     *edge = Rows { last: place, count: edge.count + 1, risky, ..*edge };
@@ -162,9 +169,10 @@ impl Graph {
             }
             Edge::Rows(rows) => {
                 let row = &self.rows[rows.first];
-                let session = &self.sessions[row.session];
+                let session = &self.sessions[rows.session];
                 let other = match row.activity {
                     Activity::Spawned => session.parent.clone(),
+                    _ if row.target.is_none() => session.file_system(),
                     _ => self.target_of(row).0.into_owned(),
                 };
                 let own = session.id.clone();

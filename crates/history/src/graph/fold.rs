@@ -2,6 +2,8 @@
 //!
 //! It looks only at sessions of the same log, so each log gives the same rows whenever it is read.
 
+mod sensed;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -33,6 +35,7 @@ const PROVIDERS: &[(&str, &str)] = &[
 #[derive(Debug)]
 pub(super) struct OpenCall {
     id: String,
+    source: &'static str,
     time: i64,
     tool: usize,
     has_effects: bool,
@@ -45,6 +48,8 @@ struct Step<'g> {
     graph: &'g mut Graph,
     observation: &'g Observation,
     session: usize,
+    /// The agent, if `session` is one of its processes.
+    agent: Option<usize>,
     stamp: Arc<Stamp>,
 }
 
@@ -54,8 +59,13 @@ impl Graph {
         if observation.lacks_effects {
             self.note_gap(format!("event `{}` has too many effects to keep", observation.event_id));
         }
-        let mut step = Step { graph: self, observation, session: 0, stamp: stamp(observation) };
+        let stamp = stamp(observation);
+        let mut step = Step { graph: self, observation, session: 0, agent: None, stamp };
         step.enter();
+        let is_probed = observation.source_type == SourceType::Probe.as_str();
+        if is_probed || matches!(event_type, EventType::HttpRequest | EventType::NetworkConnect) {
+            return step.sensed(event_type);
+        }
         match event_type {
             // A transcript ends where its file does, and its session may go on.
             EventType::SessionEnd if observation.source_type == SourceType::Artifact.as_str() => {}
@@ -164,8 +174,13 @@ impl Step<'_> {
     }
 
     fn call(&mut self) {
-        let (observation, tool) = (self.observation, self.tool());
-        let id = &observation.tool_call_id;
+        let (observation, id) = (self.observation, &self.observation.tool_call_id);
+        // Under `picket run`, a hook tells of a call that the proxy has seen in the model's answer.
+        let is_known = |call: &OpenCall| call.id == *id && call.source != observation.source_type;
+        if !id.is_empty() && self.session().open_calls.iter().any(is_known) {
+            return;
+        }
+        let tool = self.tool();
         let extra = extra([("call_id", id), ("command", &observation.command)]);
         self.row(Activity::ToolCall, Some(tool), extra);
         self.effects();
@@ -183,12 +198,13 @@ impl Step<'_> {
         {
             self.skill(&skill);
         }
-        let open_calls = &mut self.session().open_calls;
+        let (source, open_calls) = (self.stamp.source, &mut self.session().open_calls);
         if open_calls.len() == MAX_OPEN_CALLS {
             open_calls.pop_front();
         }
         open_calls.push_back(OpenCall {
             id: id.clone(),
+            source,
             time: observation.time,
             tool,
             has_effects: !observation.effects.is_empty(),
@@ -286,7 +302,10 @@ impl Step<'_> {
         let [on, at, through] = [("host", *host), ("port", *port), ("protocol", protocol)];
         let id = format!("host://{protocol}:{host}:{port}");
         let target = self.target(id, "Host", || extra([on, at, through, private]));
-        self.row(Activity::Connects, Some(target), extra([on, at, through, sends]));
+        // A proxy has told of the connection already.
+        if self.observation.event_type != EventType::HttpRequest.as_str() {
+            self.row(Activity::Connects, Some(target), extra([on, at, through, sends]));
+        }
         if !trace.method.is_empty() {
             let properties = || extra([("scheme", scheme), on, private]);
             let target = self.target(format!("{scheme}://{host}"), "URL", properties);
@@ -335,6 +354,9 @@ impl Step<'_> {
         let (place, stamp) = (self.graph.rows.len(), Arc::clone(&self.stamp));
         self.graph.rows.push(Row { activity, session: self.session, target, stamp, extra });
         self.session().rows.push(place);
+        if let Some(agent) = self.agent.filter(|_| activity.is_merged()) {
+            self.graph.sessions[agent].rows.push(place);
+        }
         if let Some(target) = target {
             self.graph.targets[target].rows.push(place);
         }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::{Observation, Observations};
 
 pub(super) const SESSION: &str = "session://";
+const PROCESS: &str = "session://pid/";
 pub(super) const FILESYSTEM: &str = "filesystem://";
 
 /// The session or sub-agent that an observation is of.
@@ -27,6 +28,20 @@ pub(super) fn outer(observation: &Observation) -> String {
 
 pub(super) fn of(kind: &str, source_agent: &str, session_id: &str) -> String {
     [SESSION, kind, "/", source_agent, "/", &escaped(session_id)].concat()
+}
+
+pub(crate) fn of_process(process: &str) -> String {
+    [PROCESS, process].concat()
+}
+
+/// Whether it is the id of a process, which does not lead to a log.
+pub(super) fn is_process(id: &str) -> bool {
+    id.starts_with(PROCESS)
+}
+
+/// Whether it is the id of a session or of its file system.
+pub(super) fn is_of_session(id: &str) -> bool {
+    is_process(session(id)) || log(session(id)).is_some()
 }
 
 /// The session's id, given that or the id of its file system.

@@ -91,7 +91,15 @@ impl Graph {
     /// The place of the session with this id, or with this file system.
     pub(super) fn find(&mut self, id: &str) -> Option<usize> {
         let id = id::session(id);
-        self.load(id::log(id)?);
+        if !id::is_process(id) {
+            self.load(id::log(id)?);
+        } else if !self.session_places.contains_key(id) {
+            // It is nearly always the process that acts.
+            self.load_added();
+            if !self.session_places.contains_key(id) {
+                self.load_listed();
+            }
+        }
         self.session_places.get(id).copied()
     }
 

@@ -6,7 +6,7 @@
 //! An answer is made of [`Fields`], because scripts see every value as a string and hand the same
 //! dicts back as the steps of a chain.
 
-mod address;
+pub(crate) mod address;
 mod chain;
 mod edges;
 mod fold;
@@ -107,6 +107,8 @@ struct Session {
     source_type: String,
     /// A sub-agent's type.
     name: String,
+    /// The path of a process's program and its command line, as of its latest start.
+    process: Option<(String, String)>,
     /// Its id, because its log may not have been read.
     parent: String,
     /// The ids of its children, and for each the log that tells of it.
@@ -118,7 +120,10 @@ struct Session {
     callid: String,
     /// The provider and the model that it last named.
     model: (String, String),
+    /// An agent also has those of its processes' files, connections and requests.
     rows: Vec<usize>,
+    /// The old path of a rename whose new one comes next.
+    moving: String,
     /// Its latest calls that have no result yet.
     open_calls: VecDeque<OpenCall>,
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Activity, Fields, Graph, MAX_LISTED, fields, id, pairs, value};
+use super::sessions::file_name;
+use super::{Activity, Fields, Graph, MAX_LISTED, fields, flag, id, pairs, value};
 
 /// A node, by where its fields come from.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +21,7 @@ impl Graph {
     /// The node with this id. If the logs read so far know it, no more are read, and the times and
     /// counts of a node that sessions share are those of these logs.
     pub fn node(&mut self, id: &str) -> Option<Fields> {
-        let node = if id::log(id::session(id)).is_some() {
+        let node = if id::is_of_session(id) {
             let place = self.find(id)?;
             if id.starts_with(id::SESSION) { Node::Session(place) } else { Node::FileSystem(place) }
         } else {
@@ -38,7 +39,7 @@ impl Graph {
     pub fn nodes(&mut self, node_type: &str) -> Vec<Fields> {
         let listed = self.listed();
         let programs: BTreeMap<_, _> =
-            listed.iter().map(|place| (&self.sessions[*place].source_agent, *place)).collect();
+            listed.iter().map(|place| (self.sessions[*place].path(), *place)).collect();
         let targets = self.targets.iter().enumerate().filter(|(_, target)| {
             target.rows.iter().any(|row| self.is_listed(self.rows[*row].session))
         });
@@ -53,7 +54,7 @@ impl Graph {
         wanted.filter_map(|node| self.node_fields(node)).take(MAX_LISTED).collect()
     }
 
-    /// The `Program` nodes. Hooks and transcripts tell only of agents.
+    /// The `Program` nodes.
     pub fn programs(&mut self, agent: Option<bool>) -> Vec<Fields> {
         let mut programs = self.nodes("Program");
         programs.retain(|it| agent.is_none_or(|agent| agent == (value(it, "agent") == "1")));
@@ -69,7 +70,7 @@ impl Graph {
     /// A node that is not one session's, if the logs read so far know it.
     fn shared(&self, id: &str) -> Option<Node> {
         if let Some(path) = id.strip_prefix("program://") {
-            self.sessions.iter().position(|it| it.source_agent == path).map(Node::Program)
+            self.sessions.iter().position(|it| it.path() == path).map(Node::Program)
         } else if let Some(place) = self.target_places.get(id) {
             Some(Node::Target(*place))
         } else if self.sessions.is_empty() {
@@ -109,7 +110,7 @@ impl Graph {
                 ("first_seen", &first_seen()?),
                 ("peer", &self.identity.device),
             ]),
-            Node::Program(place) => self.program_fields(&self.sessions[place].source_agent)?,
+            Node::Program(place) => self.program_fields(self.sessions[place].path())?,
             Node::Session(place) => {
                 let mut all = self.session_fields(place);
                 all.insert("callid".into(), self.sessions[place].callid.clone());
@@ -124,7 +125,7 @@ impl Graph {
                     ("id", &*session.file_system()),
                     ("session", &session.id),
                     ("proc_name", session.name()),
-                    ("proc_path", &session.source_agent),
+                    ("proc_path", session.path()),
                 ]));
                 all
             }
@@ -135,7 +136,7 @@ impl Graph {
     }
 
     fn program_fields(&self, path: &str) -> Option<Fields> {
-        let sessions = || self.sessions.iter().filter(|session| session.source_agent == path);
+        let sessions = || self.sessions.iter().filter(|session| session.path() == path);
         let first = sessions().min_by_key(|session| (session.first_seen, &session.id))?;
         Some(fields([
             ("id", &*first.program()),
@@ -143,9 +144,9 @@ impl Graph {
             ("last_seen", &sessions().map(|session| session.last_seen).max()?.to_string()),
             ("callid", &first.callid),
             ("path", path),
-            ("name", path),
-            ("agent", "1"),
-            ("cmdline", ""),
+            ("name", file_name(path)),
+            ("agent", flag(first.process.is_none())),
+            ("cmdline", first.process.as_ref().map_or("", |(_, line)| line)),
         ]))
     }
 

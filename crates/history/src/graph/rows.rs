@@ -111,7 +111,7 @@ impl Graph {
         newest.into_sorted_vec().into_iter().map(|order| self.row_fields(order.0.2)).collect()
     }
 
-    /// The paths of a session's own file rows that hold every word of the pattern, in any case.
+    /// The paths of a session's file rows that hold every word of the pattern, in any case.
     /// Each is there once, and the newest is first. A rename has both its paths.
     pub fn fs_activity(
         &mut self,
@@ -160,7 +160,7 @@ impl Graph {
 
     fn passes(&self, row: &Row, filter: &EventFilter<'_>) -> bool {
         let is = |wanted: &str, text: &str| wanted.is_empty() || wanted == text;
-        let (stamp, program) = (&row.stamp, &self.sessions[row.session].source_agent);
+        let (stamp, program) = (&row.stamp, self.sessions[row.session].path());
         let is_target = || {
             let (target, _) = self.target_of(row);
             is(filter.target, &target) && target.contains(filter.target_sub)
@@ -185,7 +185,7 @@ impl Graph {
             ("session_id", &session.id),
             ("parent_session", &session.parent),
             ("owner_id", &self.identity.owner()),
-            ("program", &session.source_agent),
+            ("program", session.path()),
             ("source", row.stamp.source),
             ("target_id", &target),
             ("target_kind", target_kind),

@@ -22,6 +22,8 @@ pub const NODES: &[(&str, &[&str])] = &[
             "device",
             "source",
             "ended",
+            "pid",
+            "start",
         ],
     ),
     ("Program", &["last_seen", "callid", "path", "name", "agent", "cmdline"]),

@@ -1,6 +1,6 @@
 //! Questions about sessions and their families; start at [`Graph::session`].
 
-use super::{Fields, Graph, IDLE, LINGERS, MAX_LISTED, Session, fields, id, value};
+use super::{Fields, Graph, IDLE, LINGERS, MAX_LISTED, Session, fields, flag, id, value};
 
 /// The most sessions in a lineage.
 const MAX_LINEAGE: usize = 64;
@@ -56,7 +56,7 @@ impl Graph {
             [("owner", owner), ("program", program), ("source", source), ("device", device)];
         let listed = self.listed().into_iter().filter(|place| {
             let session = &self.sessions[*place];
-            filter.agent != Some(false)
+            filter.agent.is_none_or(|agent| agent == session.process.is_none())
                 && filter.active.is_none_or(|active| active == self.ended(session).is_none())
                 && session.last_seen >= filter.since_ns
         });
@@ -102,15 +102,16 @@ impl Graph {
     pub(super) fn session_fields(&self, place: usize) -> Fields {
         let session = &self.sessions[place];
         let (kind, key) = session.id[id::SESSION.len()..].split_once('/').unwrap_or_default();
-        fields([
+        let process = key.split_once(':').filter(|_| session.process.is_some());
+        let mut all = fields([
             ("id", &*session.id),
             ("kind", kind),
             ("key", key),
             ("parent", &session.parent),
             ("program", &session.program()),
-            ("path", &session.source_agent),
+            ("path", session.path()),
             ("name", session.name()),
-            ("agent", "1"),
+            ("agent", flag(session.process.is_none())),
             ("owner", &self.identity.owner()),
             ("user", &self.identity.user),
             ("device", &self.identity.device),
@@ -118,7 +119,11 @@ impl Graph {
             ("first_seen", &session.first_seen.to_string()),
             ("last_seen", &session.last_seen.to_string()),
             ("ended", &self.ended(session).unwrap_or(0).to_string()),
-        ])
+        ]);
+        all.extend(
+            process.into_iter().flat_map(|(pid, start)| fields([("pid", pid), ("start", start)])),
+        );
+        all
     }
 
     fn ended(&self, session: &Session) -> Option<i64> {
@@ -135,14 +140,22 @@ impl Graph {
 impl Session {
     /// The id of its `Program` node.
     pub(super) fn program(&self) -> String {
-        format!("program://{}", self.source_agent)
+        format!("program://{}", self.path())
+    }
+
+    pub(super) fn path(&self) -> &str {
+        self.process.as_ref().map_or(&self.source_agent, |(path, _)| path)
     }
 
     pub(super) fn name(&self) -> &str {
-        if self.name.is_empty() { &self.source_agent } else { &self.name }
+        if self.name.is_empty() { file_name(self.path()) } else { &self.name }
     }
 
     pub(super) fn file_system(&self) -> String {
         format!("{}{}", id::FILESYSTEM, self.id)
     }
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// No text holds the first byte, so a command cannot bring a frame of its own into the log.
 const MAGIC: [u8; 3] = *b"\xffpo";
-pub(super) const VERSION: u8 = 1;
+pub(super) const VERSION: u8 = 2;
 /// [`MAGIC`], the version, four bytes of length and eight of checksum, all little-endian.
 const HEADER_BYTES: usize = 16;
 /// How many times over a file is checksummed in vain before the rest of it is given up.

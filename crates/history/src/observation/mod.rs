@@ -23,6 +23,7 @@ use xxhash_rust::xxh3::xxh3_128;
 pub(crate) use self::store::{Entry, Link, unreadable};
 pub use self::store::{LOGS_KEPT_FOR, Observations};
 use crate::denied::{Secrets, lost_words};
+use crate::graph::address::Address;
 
 /// What is kept of a command.
 const COMMAND_BYTES: usize = 16 << 10;
@@ -84,6 +85,17 @@ pub struct Observation {
     /// `allow`, `report`, `ask` or `block`, and empty until that is decided.
     pub verdict: String,
     pub risk: Option<Risk>,
+    /// The process that acts, unless that is the agent.
+    pub process: Option<Process>,
+}
+
+/// As [`picket_event::Process`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Process {
+    pub id: String,
+    pub parent: String,
+    pub path: String,
 }
 
 /// An effect without its call's arguments, and without the value of a variable.
@@ -167,6 +179,11 @@ impl Observation {
             }),
             verdict: String::new(),
             risk: None,
+            process: event.process().map(|it| Process {
+                id: id(&it.id),
+                parent: id(&it.parent),
+                path: masked(&it.path),
+            }),
         }
     }
 
@@ -206,7 +223,7 @@ impl Observation {
         }
         let agent = SOURCE_AGENTS.iter().find(|agent| **agent == self.source_agent);
         let time = Timestamp::from_nanosecond(self.time.into());
-        Event {
+        let mut event = Event {
             event_id: text(&self.event_id),
             event_type: EventType::parse(&self.event_type).unwrap_or_default(),
             source_agent: agent.unwrap_or(&"unknown"),
@@ -238,11 +255,46 @@ impl Observation {
             duration_ms: self.duration_ms,
             content_omitted: self.omitted.iter().map(|name| text(name)).collect(),
             ..Event::default()
+        };
+        if let Some(Process { id, parent, path }) = &self.process {
+            let [id, parent, path] = [id, parent, path].map(|it| text(it));
+            event.set_process(picket_event::Process { id, parent, path });
         }
+        self.restore_traffic(&mut event);
+        event
     }
 
-    /// The id in the graph of the session that acted, which may be a sub-agent.
+    /// A program's start, a connection and a request are known by what is no body elsewhere.
+    fn restore_traffic<'e>(&'e self, event: &mut Event<'e>) {
+        let trace = self.effects.first().filter(|_| event.is_sensed());
+        let content = match (event.event_type, trace) {
+            (EventType::ProcessExec, _) => &*self.command,
+            (EventType::NetworkConnect | EventType::HttpRequest, Some(trace)) => {
+                let address = Address::of(trace);
+                let keys = [("host", address.host), ("method", &trace.method)];
+                event.attributes.extend(keys.map(|(key, value)| (key.into(), value.into())));
+                if event.event_type == EventType::HttpRequest {
+                    event.attributes.insert("path".into(), address.path.into());
+                    return;
+                }
+                let keys = [("port", address.port), ("protocol", address.protocol())];
+                event.attributes.extend(keys.map(|(key, value)| (key.into(), value.into())));
+                http::split_scheme(&trace.url).map_or("", |(_, rest)| rest)
+            }
+            _ => return,
+        };
+        event.content_omitted.clear();
+        event.set_whole_message(content.into());
+    }
+
+    /// The id in the graph of the session that acted, which may be a sub-agent or a process.
     pub fn session(&self) -> String {
+        let process = self.process.as_ref().map(|it| crate::graph::id::of_process(&it.id));
+        process.unwrap_or_else(|| self.agent_session())
+    }
+
+    /// The same, but for a process that of the agent which started it.
+    pub fn agent_session(&self) -> String {
         crate::graph::id::acting(self)
     }
 

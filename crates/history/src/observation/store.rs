@@ -163,7 +163,7 @@ impl Observations {
             let (mut frames, mut is_later, mut is_odd) = (Frames::new(&bytes), false, false);
             let mut has_overflowed = false;
             for (version, content) in &mut frames {
-                match (version == VERSION).then(|| postcard::from_bytes(content)) {
+                match decode(version, content) {
                     Some(Ok(Entry::Overflow)) => has_overflowed = true,
                     Some(Ok(entry)) => each(entry),
                     Some(Err(_)) => is_odd = true,
@@ -223,6 +223,15 @@ impl Observations {
 
     fn file(&self, key: u128, extension: &str) -> PathBuf {
         self.folder.join(format!("{key:032x}.{extension}"))
+    }
+}
+
+/// There is nothing for a later version. Version 1 ends before `process`, which a zero leaves empty.
+fn decode(version: u8, content: &[u8]) -> Option<postcard::Result<Entry>> {
+    match version {
+        1 => Some(postcard::from_bytes(&[content, &[0]].concat())),
+        VERSION => Some(postcard::from_bytes(content)),
+        _ => None,
     }
 }
 

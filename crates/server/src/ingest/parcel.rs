@@ -214,7 +214,7 @@ impl Origin<'_> {
     fn observation(&self, mut it: Observation) -> (Row, Vec<Row>) {
         let time = bounded(Time::at_nanosecond(it.time));
         it.time = time.nanoseconds() + it.time.max(0) % 1_000_000;
-        let (acting, agent) = (it.session(), &word(&it.source_agent));
+        let (acting, agent) = (it.agent_session(), &word(&it.source_agent));
         let graph_id = &cut(outermost(&acting), LINE_BYTES);
         let parent = it.parent_session().map(|parent| self.session_id(&parent));
         let sighting =
