@@ -15,6 +15,7 @@ mod queue;
 pub mod reach;
 pub mod records;
 mod rules;
+pub mod run;
 pub mod scripts;
 pub mod spool;
 mod stamp;

@@ -6,11 +6,12 @@ use std::sync::Mutex;
 
 use picket_agents::Unreadable;
 use picket_engine::{
-    Action, Answer, Consultant, Engine, Failure, Match, Memory, Outcome, Request, Rulebook, Verdict,
+    Action, Answer, Consultant, Engine, Failure, History, Match, Memory, Outcome, Request,
+    Rulebook, Verdict,
 };
 use picket_event::{Event, EventType, EventTypes, SourceType};
 use picket_expr::Search;
-use picket_history::{Entry, GrantFile, Log, Observed, Trail};
+use picket_history::{Entry, GrantFile, Journal, Log, Observed, Trail};
 use picket_host::outbox::Outbox;
 use picket_host::records::{self, RecordOptions};
 use picket_host::scripts::{Judge, Lasting, Setting};
@@ -66,6 +67,8 @@ pub struct Guard<'r> {
     pub(crate) watches_answers: bool,
     judge: Judge<'r>,
     previews: Engine<'r>,
+    /// The hooks' own, for what is sensed below them.
+    journal: Journal,
     witness: Box<dyn Witness + 'r>,
 }
 
@@ -109,11 +112,12 @@ impl<'r> Guard<'r> {
         load: u64,
         witness: impl Witness + 'r,
     ) -> Self {
-        // Apart from the hooks' logs, or an agent with both would have each call twice.
         let hooks = ledger.picket_home.join("sessions");
+        // Only a run knows the hooks' sessions. In their logs another proxy would double each call.
+        let is_joined = ledger.source == SourceType::Probe;
         let lasting = Lasting {
-            own: hooks.join(ledger.source.as_str()),
-            hooks,
+            own: if is_joined { hooks.clone() } else { hooks.join(ledger.source.as_str()) },
+            hooks: hooks.clone(),
             always_logs: true,
             outbox: Some(ledger.outbox.clone()),
         };
@@ -131,6 +135,7 @@ impl<'r> Guard<'r> {
             watches_answers: is_read && book.can_stop(),
             judge: Judge::new(book, Search::Filtered, setting),
             previews: Engine::new(book, Search::Filtered),
+            journal: Journal::new(hooks),
             witness: Box::new(witness),
         }
     }
@@ -170,13 +175,35 @@ impl<'r> Guard<'r> {
         self.ledger.options.emit.events
     }
 
-    pub(crate) fn run_id(&self) -> &'r str {
+    pub fn run_id(&self) -> &'r str {
         self.ledger.encoder.run.id()
     }
 
     /// The verdict, with what a person has allowed. It enters every history, and is yet to be recorded.
     pub(crate) fn judge(&mut self, origin: &Origin, events: &[Event<'_>]) -> Verdict<'r> {
         self.judge_flawed(origin, events, None)
+    }
+
+    /// Judges and records a system call. `seen` is shown its verdict, whatever comes of it.
+    pub fn judge_sensed(
+        &mut self,
+        origin: &Origin,
+        events: &[Event<'_>],
+        seen: impl FnOnce(&Verdict<'_>),
+    ) -> Result<(), Stop> {
+        let mut verdict = self.judge(origin, events);
+        seen(&verdict);
+        self.record(events, &mut verdict, false)
+    }
+
+    /// Adds to the session's log what has happened already, and is not judged.
+    pub fn note(&mut self, event: &Event<'_>) {
+        self.judge.note(event);
+    }
+
+    /// Whether the policy stops what cannot be judged.
+    pub fn fails_closed(&self) -> bool {
+        self.book.unverified(false).wanted >= Outcome::Ask
     }
 
     /// Judges and records a tool call. It gives the call's input as rules have redacted it.
@@ -212,10 +239,30 @@ impl<'r> Guard<'r> {
         events: &[Event<'_>],
         flaw: Option<Unreadable>,
     ) -> Verdict<'r> {
-        let subject = origin.user.as_deref().into();
-        let (action, mut history) = (Action { events, subject }, &self.ledger.sequences);
+        if !events[0].is_sensed() {
+            return self.judge_in(&mut &self.ledger.sequences, origin, events, flaw);
+        }
+        let mut journal = std::mem::replace(&mut self.journal, Journal::new(PathBuf::new()));
+        let verdict = self.judge_in(&mut journal, origin, events, flaw);
+        if let Some((path, error)) = journal.take_failure() {
+            let message = format!("cannot remember the session in `{}`: {error}", path.display());
+            self.warn("bad_journal", &message);
+        }
+        self.journal = journal;
+        verdict
+    }
+
+    fn judge_in(
+        &mut self,
+        history: &mut impl History,
+        origin: &Origin,
+        events: &[Event<'_>],
+        flaw: Option<Unreadable>,
+    ) -> Verdict<'r> {
+        let action = Action { events, subject: origin.user.as_deref().into() };
         let (book, ledger, mut failure) = (self.book, self.ledger, None);
-        let verdict = self.judge.enforce(action, &mut history, |verdict| {
+        let verdict = self.judge.enforce(action, history, |verdict| {
+            origin.excuse(verdict, events);
             if let Some(flaw) = flaw {
                 verdict.unverified = verdict.unverified.and(book.unverified(flaw.is_limit()));
             }
@@ -225,7 +272,7 @@ impl<'r> Guard<'r> {
         failure.inspect(|message| self.warn("bad_exceptions", message));
         if verdict.outcome() >= Outcome::Ask && EventTypes::REQUESTS.contains(events[0].event_type)
         {
-            self.judge.blocked(action, &mut history);
+            self.judge.blocked(action, history);
         }
         verdict
     }

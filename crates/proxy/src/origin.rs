@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use picket_agents::Agent;
-use picket_event::{Confidence, Event, Evidence, SourceType, Text};
+use picket_engine::Verdict;
+use picket_event::{Confidence, Event, EventType, Evidence, Process, SourceType, Text, tag};
+use picket_host::run::Foresight;
 use picket_records::timestamp;
 use picket_rules::policy::Person;
 
@@ -33,6 +35,10 @@ pub struct Origin {
     /// The start of the first prompt and of the system prompt, for scripts.
     pub task: String,
     pub instructions: String,
+    /// Under `picket run`, the process that acts, unless that is the agent.
+    pub process: Option<Process<'static>>,
+    /// What has been judged of the call and of the commands that led to it.
+    pub foreseen: Vec<Arc<Foresight>>,
 }
 
 impl Origin {
@@ -42,13 +48,13 @@ impl Origin {
     }
 
     /// A new event, which is yet to be told what happened.
-    pub(crate) fn event(&self, run_id: &str) -> Event<'_> {
+    pub fn event(&self, run_id: &str) -> Event<'_> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let (source, number) = (self.source_type.as_str(), COUNT.fetch_add(1, Ordering::Relaxed));
         let user =
             self.user.iter().flat_map(|it| [("actor_id", &it.name), ("actor_email", &it.email)]);
         let attributes = user.chain([("server_url", &self.server_url)]);
-        Event {
+        let mut event = Event {
             event_id: format!("{source}-{run_id}-{number}").into(),
             source_agent: self.agent.map_or("unknown", |agent| agent.source_agent),
             source_type: self.source_type,
@@ -61,6 +67,31 @@ impl Origin {
             model_provider: Text::from(&self.provider),
             attributes: attributes.map(|(key, value)| (key.into(), value.into())).collect(),
             ..Event::default()
+        };
+        match &self.process {
+            Some(Process { id, parent, path }) => {
+                let [id, parent, path] = [id, parent, path].map(|it| Text::from(&**it));
+                event.set_process(Process { id, parent, path });
+            }
+            None if self.source_type == SourceType::Mitm => event.tags.push(tag::OWN_USE.into()),
+            None => {}
+        }
+        event
+    }
+
+    /// Quietens the matches that are no news, and that may have been approved.
+    pub(crate) fn excuse(&self, verdict: &mut Verdict<'_>, events: &[Event<'_>]) {
+        for found in verdict.matches.iter_mut().filter(|it| it.rewrite.is_none()) {
+            let event = &events[found.event];
+            let mut excusing = self.foreseen.iter().map(|it| &**it).filter(|it| it.excuses(found));
+            let is_excused = match event.event_type {
+                // The sensor names only those that foresee a program's start.
+                EventType::ProcessExec => excusing.next().is_some(),
+                _ => event.is_sensed() && Foresight::any_covers(excusing, event),
+            };
+            if is_excused {
+                (found.is_finding, found.is_request) = (false, false);
+            }
         }
     }
 

@@ -17,6 +17,9 @@ pub(crate) struct Run {
     /// The agent's command
     #[arg(required = true, trailing_var_arg = true, value_name = "AGENT")]
     command: Vec<OsString>,
+    /// Watch no system calls, and run with the HTTPS proxy alone, as on other systems
+    #[arg(long, requires = "inspect")]
+    no_sensor: bool,
     #[command(flatten)]
     inspect: InspectFlags,
     #[command(flatten)]
@@ -34,6 +37,7 @@ impl Run {
         }
         run::run(run::Options {
             command: self.command,
+            senses: !self.no_sensor,
             inspect: self.inspect.options(),
             rules: self.rules.into(),
             records: self.records.try_into()?,

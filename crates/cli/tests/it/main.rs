@@ -26,6 +26,8 @@ mod policy;
 mod redaction;
 mod replay;
 mod rules;
+#[cfg(target_os = "linux")]
+mod run;
 mod sandbox;
 mod scan;
 mod scanner;

@@ -71,11 +71,18 @@ pub fn replay(options: &Options) -> Result<(), Error> {
         return Err(Error::Usage("`--since` is later than `--until`".into()));
     }
     let mut catalog = load(options)?;
-    let unrun = unrun(&mut catalog)?;
-    let loaded = catalog.loaded();
+    let mut unrun = unrun(&mut catalog)?;
+    let mut loaded = catalog.loaded();
+    if let Past::Journals(folder) = &options.past
+        && let Some(folder) =
+            folder.clone().or(Places::here().picket_home.map(|it| it.join("sessions")))
+    {
+        loaded.capabilities = crate::run::recorded::in_logs(&folder);
+    }
     loaded.troubles.iter().try_for_each(|trouble| terminal::warn(&trouble.to_string()))?;
     let book = loaded.rulebook();
     let rules: Vec<_> = book.rules().filter(|rule| book.mode(*rule) != Mode::Disabled).collect();
+    unrun.retain(|it| it.state != State::Skipped || rules.iter().all(|rule| rule.id() != it.id));
     let out = BufWriter::new(anstream::stdout().lock());
     let mut report = Report::new(out, options, &rules, &catalog.standings, &unrun);
     if !rules.is_empty() {

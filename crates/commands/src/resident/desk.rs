@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
@@ -30,10 +31,14 @@ use crate::{Error, catalog, policy, scan};
 /// The most threads that compute, and how many there are if they may also wait for a script or a scan.
 const BUSY_JUDGES: usize = 8;
 const WAITING_JUDGES: usize = 16;
+/// How many stand at a [`Post`]. All but one are spares.
+const SENTRIES: usize = 8;
 /// How long the jobs that are left at the end may take.
 const LAST_JOBS: Duration = Duration::from_secs(2);
 
 type Job = Box<dyn FnOnce(&mut Guard<'_>, i64) + Send>;
+/// Work that a thread fetches for itself, until it is told that its rules are out of date.
+pub(crate) type Post = Box<dyn Fn(&mut Guard<'_>, &dyn Fn() -> bool) + Send + Sync>;
 
 pub(crate) struct Desk {
     ledger: Ledger,
@@ -42,6 +47,10 @@ pub(crate) struct Desk {
     has_sink: bool,
     capabilities: Capabilities,
     most_judges: usize,
+    /// A desk that records processes waits for it.
+    pub(crate) post: OnceLock<Post>,
+    /// The number of the crew that is at work.
+    crew: AtomicU64,
     /// How many there have been, by rule and verdict.
     pub(crate) findings: Mutex<BTreeMap<(String, &'static str), u64>>,
 }
@@ -72,6 +81,8 @@ impl Desk {
             has_sink: records.has_sink(),
             capabilities,
             most_judges: load,
+            post: OnceLock::new(),
+            crew: AtomicU64::new(0),
             findings: Mutex::default(),
         });
         reload::follow(rules, &desk)?;
@@ -112,7 +123,9 @@ impl Crews for Desk {
     }
 
     fn change_crew(&self, _: &Loaded<'_>) -> Crew {
-        self.queue.change_crew()
+        let crew = self.queue.change_crew();
+        self.crew.store(crew.0, Ordering::Release);
+        crew
     }
 
     fn work(&self, crew: Crew, loaded: &Loaded<'_>) {
@@ -123,9 +136,15 @@ impl Crews for Desk {
         } else {
             thread::available_parallelism().map_or(1, NonZero::get).clamp(2, BUSY_JUDGES)
         };
-        let judge = || {
+        let guard = || {
             let notes = Notes { desk: self, batch: Batch::default() };
-            let mut guard = Guard::new(&self.ledger, loaded.rulebook(), crew.0, notes);
+            Guard::new(&self.ledger, loaded.rulebook(), crew.0, notes)
+        };
+        let is_relieved = || self.crew.load(Ordering::Acquire) != crew.0;
+        let sentry = || self.post.wait()(&mut guard(), &is_relieved);
+        let has_post = self.capabilities.lacks(Capabilities::PROCESSES).is_none();
+        let judge = || {
+            let mut guard = guard();
             while let Some((job, _turn)) = self.queue.take(crew) {
                 _ = panic::catch_unwind(AssertUnwindSafe(|| {
                     job(&mut guard, loaded.rulebook().now);
@@ -134,6 +153,7 @@ impl Crews for Desk {
         };
         thread::scope(|scope| {
             (0..judges.min(self.most_judges)).for_each(|_| _ = scope.spawn(judge));
+            (0..SENTRIES).filter(|_| has_post).for_each(|_| _ = scope.spawn(sentry));
         });
     }
 }

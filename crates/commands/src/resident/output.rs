@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -45,6 +46,8 @@ pub(crate) struct Output {
     trouble: Mutex<Trouble>,
     complaints: Mutex<BTreeMap<String, Instant>>,
     abandoned: Notify,
+    /// Standard output is another program's.
+    is_off_stdout: AtomicBool,
 }
 
 /// What is left of writes that failed.
@@ -75,8 +78,13 @@ impl Output {
         let notify = move |line: &str| notifier.say(Level::Warn, "delivery", line);
         let sink = (options.has_sink() || !reports).then(|| Sink::append(options, notify));
         let sink = sink.transpose().map_err(|error| Error::Usage(error.to_string()))?;
-        let (trouble, complaints, abandoned) = Default::default();
-        Ok(Self { sink, voice, trouble, complaints, abandoned })
+        let (trouble, complaints, abandoned, is_off_stdout) = Default::default();
+        Ok(Self { sink, voice, trouble, complaints, abandoned, is_off_stdout })
+    }
+
+    /// From now on, a person gets warnings and no line for each finding.
+    pub(crate) fn keep_off_stdout(&self) {
+        self.is_off_stdout.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn reports(&self) -> bool {
@@ -137,7 +145,7 @@ impl Output {
 
     /// Adds a line about a finding, if a person is looking.
     pub(crate) fn show(&self, batch: &mut Batch, found: &Match<'_>, event: &Event<'_>) {
-        if self.reports() {
+        if self.reports() && !self.is_off_stdout.load(Ordering::Relaxed) {
             let (time, severity) =
                 (terminal::minute(&event.timestamp), terminal::severity(found.rule.severity()));
             let (id, agent, action) =

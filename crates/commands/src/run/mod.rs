@@ -1,9 +1,17 @@
 //! `picket run`: starts an agent, and judges what its processes do; start at [`run`].
 
-use std::ffi::OsString;
-use std::process::{self, Command};
-use std::sync::Arc;
+mod proxied;
+pub(crate) mod recorded;
+#[cfg(target_os = "linux")]
+mod sensor;
 
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use std::{env, io};
+
+use picket_agents::Agent;
 use picket_engine::Capabilities;
 use picket_event::SourceType;
 use picket_host::RuleOptions;
@@ -12,39 +20,82 @@ use picket_proxy::Origin;
 
 use crate::inspect::{self, Inspection};
 use crate::resident::desk::Desk;
+use crate::resident::locked;
+use crate::terminal::count;
 use crate::{Error, policy};
 
 #[derive(Debug)]
 pub struct Options {
+    /// It is not empty.
     pub command: Vec<OsString>,
+    /// Whether system calls are watched, where they can be.
+    pub senses: bool,
     pub inspect: Option<inspect::Options>,
     pub rules: RuleOptions,
     pub records: RecordOptions,
 }
 
-/// Ends this process as the agent's ends.
+/// Ends this process as the agent's ends, and so returns only an error.
 pub fn run(mut options: Options) -> Result<(), Error> {
     if !options.records.has_sink() {
         options.records.file = Some(policy::picket_home()?.join("findings.ndjson"));
     }
-    let host = (SourceType::Mitm, Capabilities::HOOKS.union(Capabilities::TRAFFIC));
-    let desk = Desk::open(host, &options.rules, &options.records, false, usize::MAX)?;
-    let origin = Origin {
-        source_type: SourceType::Mitm,
-        session_id: format!("run-{}", picket_records::Run::start().id()),
-        ..Origin::default()
-    };
-    let start = |it| Inspection::start(it, Arc::clone(&desk), Arc::new(move |_| origin.clone()));
-    let inspection = options.inspect.as_ref().map(start).transpose()?;
-    let mut agent = Command::new(&options.command[0]);
-    for (name, value) in inspection.iter().flat_map(|it| &it.variables) {
-        match value {
-            Some(value) => agent.env(name, value),
-            None => agent.env_remove(name),
-        };
+    if options.senses {
+        #[cfg(target_os = "linux")]
+        return sensor::run(&options);
+        #[cfg(not(target_os = "linux"))]
+        eprintln!(
+            "warning: processes, files and connections can be watched only on Linux, so the agent \
+             runs with the HTTPS proxy alone"
+        );
     }
-    let status = agent.args(&options.command[1..]).status()?;
-    drop(inspection);
-    desk.close()?;
-    process::exit(status.code().unwrap_or(1))
+    proxied::run(&options)
+}
+
+impl Options {
+    fn desk(&self, source: SourceType, capabilities: Capabilities) -> Result<Arc<Desk>, Error> {
+        let desk = Desk::open((source, capabilities), &self.rules, &self.records, true, usize::MAX);
+        desk.inspect(|desk| desk.output.keep_off_stdout())
+    }
+
+    /// The run's own session, which has what is done before a hook names the agent's.
+    fn origin(&self, source_type: SourceType, run_id: &str) -> Origin {
+        let name = Path::new(&self.command[0]).file_stem().unwrap_or_default().to_string_lossy();
+        Origin {
+            source_type,
+            agent: Agent::named(&name),
+            session_id: run_id.into(),
+            project_path: env::current_dir().unwrap_or_default().to_string_lossy().into(),
+            ..Origin::default()
+        }
+    }
+
+    fn agent(&self, inspection: Option<&Inspection>) -> Command {
+        let mut agent = Command::new(&self.command[0]);
+        agent.args(&self.command[1..]);
+        for (name, value) in inspection.iter().flat_map(|it| &it.variables) {
+            match value {
+                Some(value) => agent.env(name, value),
+                None => agent.env_remove(name),
+            };
+        }
+        agent
+    }
+}
+
+/// Delivers the records, and tells the person what has been found since this was last called.
+fn finish(desk: &Desk) {
+    use io::Write;
+    let (mut out, findings) = (io::stderr(), std::mem::take(&mut *locked(&desk.findings)));
+    if let Err(error @ (Error::Failed(_) | Error::Output(_))) = desk.close() {
+        _ = writeln!(out, "error: {error}");
+    }
+    let sum = |is_wanted: fn(&str) -> bool| -> u64 {
+        findings.iter().filter(|((_, verdict), _)| is_wanted(verdict)).map(|(_, it)| it).sum()
+    };
+    let (all, blocked) = (sum(|_| true), sum(|verdict| matches!(verdict, "block" | "ask")));
+    if all > 0 {
+        let all = count(usize::try_from(all).unwrap_or(usize::MAX), "finding");
+        _ = writeln!(out, "picket: {all} in this run, {blocked} blocked; see `picket log`");
+    }
 }

@@ -199,6 +199,10 @@ impl Resident for Shared {
 impl Crews for Shared {
     type Crew = Crew;
 
+    fn capabilities(&self) -> picket_engine::Capabilities {
+        crate::run::recorded::in_logs(&self.sessions)
+    }
+
     fn change_crew(&self, loaded: &Loaded<'_>) -> Crew {
         self.schedule.change_crew(periodic_rules(loaded.rulebook()))
     }

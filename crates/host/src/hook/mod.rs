@@ -6,6 +6,7 @@
 mod account;
 mod amend;
 mod deliver;
+mod join;
 mod observe;
 mod receipt;
 mod script;
@@ -29,6 +30,7 @@ use picket_records::{Diagnostic, Encoder, Indicators, Level, Mentions, mask, tim
 
 pub use self::receipt::journal;
 use crate::outbox::Outbox;
+use crate::run::Ticket;
 use crate::{Flags, Invocation, Loaded, Places, RuleOptions, Storage, paths, waive};
 
 const BLOCKED: &str = "Action denied. Do not retry or attempt an equivalent action.";
@@ -57,6 +59,7 @@ pub fn run(invocation: &Invocation, places: Places, input: impl Read) -> Respons
         encoder: flags.records.encoder(),
         journal: Journal::new(sessions_folder(flags, &places)),
         places,
+        run: Ticket::here(),
         rule_options: RuleOptions::default(),
         session_id: String::new(),
         records: Vec::new(),
@@ -99,6 +102,8 @@ struct Call<'o> {
     deadline: Instant,
     flags: &'o Flags,
     places: Places,
+    /// The `picket run` that the agent is under.
+    run: Option<Ticket>,
     /// Those of the flags, expanded.
     rule_options: RuleOptions,
     encoder: Encoder,
@@ -176,6 +181,7 @@ impl Call<'_> {
         let shown = concealed(&book.redacts().then(judge).unwrap_or_default(), events);
         self.record(&shown);
         self.observe(&shown, None);
+        self.join_run(events, &Verdict::default());
         loaded.maintain();
     }
 
@@ -207,6 +213,7 @@ impl Call<'_> {
         }
         self.account(&verdict, &shown, events);
         self.observe(&shown, Some(&verdict));
+        self.join_run(events, &verdict);
         loaded.maintain();
     }
 
@@ -234,6 +241,9 @@ impl Call<'_> {
             self.fail("bad_rules", &error.to_string());
         }
         let mut loaded = rules.load(&self.places, storage);
+        if let Some(run) = &self.run {
+            loaded.capabilities = loaded.capabilities.union(run.capabilities);
+        }
         self.rule_options = rules;
         let record_file = self.flags.records.file.as_ref().and_then(|it| paths::expand(it).ok());
         let state = self.flags.state.as_ref().map(|_| sessions_folder(self.flags, &self.places));

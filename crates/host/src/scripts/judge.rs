@@ -12,7 +12,7 @@ use picket_engine::{
     self as engine, Action, Answer, Consultant, Engine, History, Mode, Outcome, Partition, Request,
     Rulebook, Verdict,
 };
-use picket_event::{Event, EventType};
+use picket_event::{Event, EventType, EventTypes, tag};
 use picket_expr::Search;
 use picket_history::graph::Identity;
 use picket_history::search::Index;
@@ -209,6 +209,14 @@ impl<'r> Judge<'r> {
         }
     }
 
+    /// Enters an event in the log alone.
+    pub fn note(&mut self, event: &Event<'_>) {
+        if let Some(stage) = &mut self.stage {
+            stage.observe(event.into(), None);
+            stage.decide(event.into(), &Verdict::default(), None, None);
+        }
+    }
+
     /// As [`Engine::blocked`].
     pub fn blocked(&self, action: Action<'_>, history: &mut impl History) {
         self.engine.blocked(action, history);
@@ -237,15 +245,20 @@ impl<'r> Judge<'r> {
         history: &mut impl History,
         settle: impl FnOnce(&mut Verdict<'r>) -> Option<Outcome>,
     ) -> Verdict<'r> {
-        let mut verdict = match &mut self.stage {
-            Some(stage) => {
-                stage.observe(action, recorded);
-                self.engine.judge_with(action, history, &mut Asked(self.book, stage))
-            }
-            None => self.engine.judge(action, history),
+        let Some(stage) = &mut self.stage else {
+            let mut verdict = self.engine.judge(action, history);
+            settle(&mut verdict);
+            return verdict;
         };
+        let mut asked = Asked { book: self.book, stage, unobserved: Some((action, recorded)) };
+        // What is routine enters the history only if a rule is about it.
+        if !action.events.iter().all(|event| event.has_tag(tag::ROUTINE)) {
+            asked.observe();
+        }
+        let mut verdict = self.engine.judge_with(action, history, &mut asked);
         let stop = settle(&mut verdict);
-        if let Some(stage) = &mut self.stage {
+        if asked.unobserved.is_none() || !verdict.matches.is_empty() {
+            asked.observe();
             stage.decide(action, &verdict, recorded, stop);
         }
         verdict
@@ -324,9 +337,13 @@ impl Stage {
             let message = format!("cannot add to a session's log in `{}`: {error}", own.display());
             self.troubles.push(("bad_observation_log", message));
         }
-        if let Some(Err(error)) =
-            outbox.as_ref().map(|it| it.add_observations(subject.user, &judged))
-        {
+        // One build uses more files than an agent calls tools in a year.
+        let is_bulk = !events.is_empty()
+            && events
+                .iter()
+                .all(|it| it.is_sensed() && EventTypes::REQUESTS.contains(it.event_type));
+        let outbox = outbox.as_ref().filter(|_| !is_bulk || !verdict.matches.is_empty());
+        if let Some(Err(error)) = outbox.map(|it| it.add_observations(subject.user, &judged)) {
             self.troubles.push(("bad_sink", error.to_string()));
         }
         for (rule, failure) in &mut self.scripts.failures {
@@ -373,11 +390,24 @@ impl Stage {
 }
 
 /// Gives each script or scan its hosts and its models, and notes how it ran.
-struct Asked<'a, 'r>(Rulebook<'r>, &'a mut Stage);
+struct Asked<'a, 'r> {
+    book: Rulebook<'r>,
+    stage: &'a mut Stage,
+    unobserved: Option<(Action<'a>, Option<&'a Observation>)>,
+}
+
+impl Asked<'_, '_> {
+    fn observe(&mut self) {
+        if let Some((action, recorded)) = self.unobserved.take() {
+            self.stage.observe(action, recorded);
+        }
+    }
+}
 
 impl Consultant for Asked<'_, '_> {
     fn answer(&mut self, request: &Request<'_, '_>) -> Result<Answer, engine::Failure> {
-        let (Self(book, stage), id) = (self, request.rule.id());
+        self.observe();
+        let (Self { book, stage, .. }, id) = (self, request.rule.id());
         let scripts = &mut stage.scripts;
         scripts.hosts = stage.setting.hosts.clone().unwrap_or_else(|| book.script_hosts(id));
         let mut scanner = super::scanner(book.scanner(id));
