@@ -99,8 +99,11 @@ pub(super) fn assigned(text: &[u8], mark: usize) -> Option<Range<usize>> {
     word.last()?;
     let words = run_start(near, before.len(), |byte| is_name(byte) || byte.is_ascii_whitespace());
     let is_setting = text[mark] == b'=' && end == mark;
-    let name =
-        Name::of(&near[words..]).or_else(|| is_setting.then(|| Name::of_setting(word))?)?;
+    // Anywhere but in a URL, a bare `key` is a map's.
+    let is_query_key = is_setting && word == b"key" && matches!(before, [.., b'?' | b'&']);
+    let name = Name::of(&near[words..])
+        .or(is_query_key.then_some(Name::Parameter))
+        .or_else(|| is_setting.then(|| Name::of_setting(word))?)?;
 
     let is_colon = text[mark] == b':';
     if is_colon && before.ends_with(b"${") {
