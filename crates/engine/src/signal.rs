@@ -1,4 +1,4 @@
-//! The semantic events of calls, results and model requests; start at [`of`].
+//! The semantic events of calls, results, and HTTP and model requests; start at [`of`].
 //!
 //! A call's effects say where it would send or fetch, so a message or an upload is known without a
 //! proxy. Skills need two events, and have a [module](crate::skill) of their own.
@@ -63,22 +63,17 @@ pub(crate) fn of<'e>(facts: &Facts<'e>, wanted: EventTypes) -> Vec<Event<'e>> {
     if event.source_type.sees_models() {
         signals.extend(of_model_traffic(facts, wanted));
     }
-    if !EventTypes::REQUESTS.contains(event.event_type)
-        || wanted.intersection(OF_REQUESTS).is_empty()
-    {
+    if wanted.intersection(OF_REQUESTS).is_empty() {
         return signals;
     }
-    for effect in &facts.effects().effects {
-        let rest = split_scheme(&effect.url).map_or(&*effect.url, |(_, rest)| rest);
-        let rest = rest.split(['?', '#']).next().unwrap_or(rest);
-        let path = rest.find('/').map_or("/", |at| &rest[at..]);
-        if let Some((event_type, platform)) = platform(&http::method(effect), &effect.host, path)
+    let mut add = |method: &str, host: &str, url: &str, path: &str| {
+        if let Some((event_type, platform)) = platform(method, host, path)
             && wanted.contains(event_type)
         {
             let name = path.rsplit('/').next().unwrap_or_default();
             let keys = [
-                ("host", &*effect.host),
-                ("url", &effect.url),
+                ("host", host),
+                ("url", url),
                 ("source", "http"),
                 ("platform", platform),
                 ("filename", name),
@@ -89,6 +84,18 @@ pub(crate) fn of<'e>(facts: &Facts<'e>, wanted: EventTypes) -> Vec<Event<'e>> {
                 event.signal(event_type, keys.map(|(key, it)| (key, it.to_owned().into())));
             // One request is a `send` and then a `fetch`.
             signals.extend((signals.last() != Some(&signal)).then_some(signal));
+        }
+    };
+    if event.event_type == EventType::HttpRequest {
+        let [method, path] = ["method", "path"].map(|it| event.attribute(it).unwrap_or_default());
+        let host = facts.aspect(Aspect::Host).unwrap_or_default();
+        add(&method.to_ascii_uppercase(), host, &event.url, path);
+    } else if EventTypes::REQUESTS.contains(event.event_type) {
+        for effect in &facts.effects().effects {
+            let rest = split_scheme(&effect.url).map_or(&*effect.url, |(_, rest)| rest);
+            let rest = rest.split(['?', '#']).next().unwrap_or(rest);
+            let path = rest.find('/').map_or("/", |at| &rest[at..]);
+            add(&http::method(effect), &effect.host, &effect.url, path);
         }
     }
     signals

@@ -55,6 +55,12 @@ impl Arrivals {
                 self.open.iter().rposition(|it| it.0 == session && it.1 == event.tool_call_id);
             let call = call.and_then(|place| self.open.remove(place));
             (Vec::new(), call.map_or_else(|| Origin::of(event), |(.., origin)| origin))
+        } else if event.event_type == EventType::HttpRequest
+            && event.attribute("method") == Some("GET")
+        {
+            let host = facts.aspect(Aspect::Host).unwrap_or_default();
+            let sources = Vec::from_iter(Source::of("fetch", "", &event.url, host));
+            (Skill::requested(&Call { sources, ..Call::default() }), Origin::Known(None))
         } else {
             return Vec::new();
         };
