@@ -19,6 +19,8 @@ words! {
         Chat = "chat",
         Responses = "responses",
         Gemini = "gemini",
+        /// Amazon's `Converse`, and a model's own format inside `InvokeModel`.
+        Bedrock = "bedrock",
     }
 }
 
@@ -62,17 +64,27 @@ impl Endpoint {
 impl Api {
     pub fn provider(self) -> Provider {
         match self {
-            Self::Messages => Provider::Anthropic,
+            Self::Messages | Self::Bedrock => Provider::Anthropic,
             Self::Chat | Self::Responses => Provider::OpenAi,
             Self::Gemini => Provider::Gemini,
         }
+    }
+
+    /// The body of a refusal with this status.
+    pub fn error(self, status: u16, message: &str) -> Value {
+        let mut error = self.provider().error(status, message);
+        if self == Self::Bedrock {
+            // Amazon's SDKs look there, and Anthropic's in their own place.
+            error["message"] = message.into();
+        }
+        error
     }
 
     /// What ends a stream that has begun, so that the API's clients raise an error.
     pub fn stream_error(self, status: u16, message: &str) -> String {
         let error = self.provider().error(status, message);
         match self {
-            Self::Messages => format!("event: error\ndata: {error}\n\n"),
+            Self::Messages | Self::Bedrock => format!("event: error\ndata: {error}\n\n"),
             Self::Chat => format!("data: {error}\n\n"),
             Self::Responses => {
                 // Codex tries again after any other code.

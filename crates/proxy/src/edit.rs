@@ -10,6 +10,7 @@ use serde_json::Value;
 const OPAQUE: &[&str] = &[
     "_meta",
     "blob",
+    "bytes",
     "cache_control",
     "call_id",
     "detail",
@@ -32,13 +33,14 @@ const OPAQUE: &[&str] = &[
     "status",
     "thoughtSignature",
     "thought_signature",
+    "toolUseId",
     "tool_call_id",
     "tool_name",
     "tool_use_id",
     "type",
 ];
 /// The members whose keys are a tool's, and say nothing.
-const FREE: [&str; 5] = ["args", "arguments", "input", "response", "structuredContent"];
+const FREE: [&str; 6] = ["args", "arguments", "input", "json", "response", "structuredContent"];
 
 /// These bytes of a text give way to that text.
 pub(crate) type Change = (Span, String);

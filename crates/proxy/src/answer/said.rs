@@ -61,6 +61,7 @@ pub(super) fn read<'a>(api: Api, data: Json<'a>, said: &mut Vec<Said<'a>>) -> [u
         Api::Chat => chat(data, said),
         Api::Responses => responses(data, said),
         Api::Gemini => gemini(data, said),
+        Api::Bedrock => bedrock(data, said),
     };
     let (mut total, mut read, mut written) = (None, 0_u64, 0);
     usage.each_member(|key, count| {
@@ -201,7 +202,11 @@ fn whole_texts<'a>(parts: impl Iterator<Item = Json<'a>>, said: &mut Vec<Said<'a
 
 /// Without `alt=sse`, a stream is one list of what would have been its events.
 fn gemini<'a>(data: Json<'a>, said: &mut Vec<Said<'a>>) -> Json<'a> {
-    let [candidates, usage] = data.members(["candidates", "usageMetadata"]);
+    let [candidates, usage, inner] = data.members(["candidates", "usageMetadata", "response"]);
+    // Code Assist, which serves those who log in, wraps each.
+    if inner.is_object() {
+        return gemini(inner, said);
+    }
     for (place, candidate) in (0..).zip(candidates.elements()) {
         let [index, content] = candidate.members(["index", "content"]);
         for part in content.get(&["parts"]).elements() {
@@ -217,4 +222,34 @@ fn gemini<'a>(data: Json<'a>, said: &mut Vec<Said<'a>>) -> Json<'a> {
         }
     }
     data.elements().map(|event| gemini(event, said)).fold(usage, |_, last| last)
+}
+
+/// Amazon's own models speak `Converse` through `InvokeModel` too, with each event under its name.
+fn bedrock<'a>(data: Json<'a>, said: &mut Vec<Said<'a>>) -> Json<'a> {
+    let [kind, choices, output, usage] = data.members(["type", "choices", "output", "usage"]);
+    if kind.is_string() {
+        return messages(data, said);
+    } else if choices.is_array() {
+        return chat(data, said);
+    }
+    let named = data.get(&["contentBlockStart", "contentBlockDelta"]);
+    let event = if named.is_object() { named } else { data };
+    let [index, start, delta] = event.members(["contentBlockIndex", "start", "delta"]);
+    let (index, content) =
+        (index.integer().unwrap_or(0), output.get(&["message"]).get(&["content"]));
+    for (index, block) in
+        [(index, start), (index, delta)].into_iter().chain((0..).zip(content.elements()))
+    {
+        let [text, call, reasoning] = block.members(["text", "toolUse", "reasoningContent"]);
+        said.push(if call.is_object() {
+            Said::call(index, call.members(["toolUseId", "name", "input"]))
+        } else if reasoning.is_object() {
+            let whole = reasoning.get(&["reasoningText"]);
+            let text = if whole.is_object() { whole } else { reasoning }.get(&["text"]);
+            Said { kind: Kind::Signed, ..Said::text("thinking", index, text) }
+        } else {
+            Said::text("text", index, text)
+        });
+    }
+    usage
 }

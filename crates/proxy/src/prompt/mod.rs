@@ -37,6 +37,7 @@ pub struct Prompt<'a> {
     model: Json<'a>,
     user: Json<'a>,
     parts: Vec<Part<'a>>,
+    is_signed: bool,
 }
 
 /// A request that may go on.
@@ -76,14 +77,22 @@ struct Turn<'a> {
 
 impl<'a> Prompt<'a> {
     pub fn read(body: &'a str) -> Result<Self, SyntaxError> {
+        let none = Json::default();
         let mut prompt =
-            Self { body, model: Json::default(), user: Json::default(), parts: Vec::new() };
+            Self { body, model: none, user: none, parts: Vec::new(), is_signed: false };
         Json::parse(body)?.each_member(|key, value| match key {
             "model" => prompt.model = value,
             "user" => prompt.user = value,
             _ => parts::parts(key, value, &mut prompt.parts),
         });
         Ok(prompt)
+    }
+
+    /// A change would break the request's signature. So a rewrite is only reported, and what was
+    /// blocked is refused for as long as the conversation holds it.
+    #[must_use]
+    pub fn signed(self, is_signed: bool) -> Self {
+        Self { is_signed, ..self }
     }
 
     /// Adds what the body says to what the path and the headers have.
@@ -137,7 +146,7 @@ impl Guard<'_> {
         for (at, event, mut verdict) in results.extract_if(.., |it| stop(&it.2).is_some()) {
             turn.block(self, &[at], &event, &mut verdict);
             // The conversation has gone on, so the client has had its error from an earlier gateway.
-            if turn.known[at].is_none() || turn.last_word <= Some(at) {
+            if turn.known[at].is_none() || turn.last_word <= Some(at) || prompt.is_signed {
                 refusal = refusal.or(stop(&verdict));
             }
         }
@@ -162,11 +171,12 @@ impl Guard<'_> {
             let more: Vec<_> =
                 erasures.into_iter().filter(|it| !redactor.erasures.contains(it)).collect();
             redactor.erasures.extend(more);
-            turn.known[at] = Some(Known::Passed(changes(&prompt.parts[at], &redactor)));
+            let changes = changes(&prompt.parts[at], &redactor).filter(|_| !prompt.is_signed);
+            turn.known[at] = Some(Known::Passed(changes));
         }
         let is_changed = |at: &usize| matches!(turn.known[*at], Some(Known::Passed(Some(_))));
         let relay = match verdict.route(0) {
-            Some(Route::Relay(relay)) => Some(relay),
+            Some(Route::Relay(relay)) if !prompt.is_signed => Some(relay),
             _ => None,
         };
         let mut is_waived = has_waiver(&verdict);
@@ -195,8 +205,9 @@ impl<'a> Turn<'a> {
     fn new(prompt: &'a Prompt<'a>, origin: &'a Origin, guard: &Guard<'_>) -> Self {
         let user = origin.user.as_ref().map_or("", |user| &user.name);
         let chain = |seed, text: &str| xxh3_64_with_seed(text.as_bytes(), seed);
-        let (seed, mut repeats) =
-            (chain(chain(guard.seed, user), &origin.session_id), FxHashMap::default());
+        // What is known of a signed part does not hold for one that can be changed.
+        let seed = chain(chain(guard.seed, user), &origin.session_id) ^ u64::from(prompt.is_signed);
+        let mut repeats = FxHashMap::default();
         let digest = |part: &Part<'_>| {
             let texts = part.strings.iter().map(|it| it.raw()).chain([part.id.raw()]);
             let digest = texts.fold(part.kind as u128, |so_far, text| {
@@ -216,7 +227,9 @@ impl<'a> Turn<'a> {
         let recall = |(at, key): (usize, &u128)| match memory.get(*key) {
             // Only a later turn gets the notice. The same one is refused again.
             Some(Known::Blocked(turn))
-                if turn == digest || is_said(&prompt.parts[at]) && last_word <= Some(at) =>
+                if turn == digest
+                    || prompt.is_signed
+                    || is_said(&prompt.parts[at]) && last_word <= Some(at) =>
             {
                 is_retry |= turn == digest;
                 None

@@ -42,7 +42,8 @@ pub(super) fn parts<'a>(key: &str, value: Json<'a>, found: &mut Vec<Part<'a>>) {
             each(value, |it| item(it, Kind::User, found));
         }
         "tools" | "functions" => definitions(value, found),
-        "requests" | "generateContentRequest" | "generate_content_request" => {
+        "toolConfig" => definitions(value.get(&["tools"]), found),
+        "request" | "requests" | "generateContentRequest" | "generate_content_request" => {
             each(value, |it| it.each_member(|key, value| parts(key, value, found)));
         }
         _ => {}
@@ -58,16 +59,19 @@ fn item<'a>(value: Json<'a>, mut kind: Kind, found: &mut Vec<Part<'a>>) {
         "type" => of_type = member,
         "role" => role = member,
         "id" => part.id = member,
-        "call_id" | "tool_call_id" | "tool_use_id" => call_id = member,
+        "call_id" | "tool_call_id" | "tool_use_id" | "toolUseId" => call_id = member,
         "name" => part.name = member,
         "input" | "arguments" | "args" | "action" => part.input = member,
         "output" | "response" => output = member,
         "thought" => is_thought = member.boolean() == Some(true),
+        "reasoningContent" => is_thought = member.is_object(),
         "content" | "parts" | "tool_calls" => inner.push((None, member)),
-        "function" | "custom" | "function_call" | "functionCall" => {
+        "function" | "custom" | "function_call" | "functionCall" | "toolUse" => {
             inner.push((Some(Kind::Call), member));
         }
-        "functionResponse" | "function_response" => inner.push((Some(Kind::Result), member)),
+        "functionResponse" | "function_response" | "toolResult" => {
+            inner.push((Some(Kind::Result), member))
+        }
         _ => {}
     });
     let (of_type, role) = (of_type.text(), role.text());
