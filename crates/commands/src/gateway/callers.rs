@@ -9,12 +9,10 @@ use picket_fleet::protocol::{Bundle, McpGrant};
 use picket_rules::policy::{Person, fits};
 use sha2::{Digest, Sha256};
 
-use super::refusal::Refusal;
-use super::upstream::{KEY_HEADERS, Outbound};
+use crate::carrier::refusal::Refusal;
+use crate::carrier::upstream::{KEY_HEADERS, Outbound, TOKEN_HEADER};
 use crate::resident::locked;
 
-/// With its token here, a caller can send a provider's key of its own in the usual place.
-pub(super) const TOKEN_HEADER: &str = "x-picket-token";
 const MINUTE: u64 = 60;
 const DAY: u64 = 24 * 60 * MINUTE;
 

@@ -14,11 +14,10 @@ use tokio_rustls::TlsAcceptor;
 
 use super::Options;
 use super::callers::{self, Caller, Grant, Token};
-use super::upstream::{Base, Upstream};
+use crate::carrier::Limits;
+use crate::carrier::upstream::{Base, Upstream};
 use crate::{Error, terminal};
 
-/// What Anthropic's API takes.
-pub(super) const BODY_BYTES: usize = 32 << 20;
 const VENDORS: [(Provider, &str); 3] = [
     (Provider::Anthropic, "https://api.anthropic.com"),
     (Provider::OpenAi, "https://api.openai.com"),
@@ -58,12 +57,7 @@ pub(super) struct Config {
     /// MCP servers. Their keys go where OpenAI's do.
     pub(super) servers: Vec<Upstream>,
     pub(super) callers: HashMap<Token, Arc<Caller>>,
-    pub(super) hold_back: usize,
-    pub(super) body_bytes: usize,
-    /// How long a client may take to send a body.
-    pub(super) body_time: Duration,
-    /// How long an upstream may say nothing.
-    pub(super) silence: Duration,
+    pub(super) limits: Limits,
 }
 
 impl Default for Config {
@@ -74,10 +68,7 @@ impl Default for Config {
             upstreams: Vec::new(),
             servers: Vec::new(),
             callers: HashMap::new(),
-            hold_back: 1 << 10,
-            body_bytes: BODY_BYTES,
-            body_time: Duration::from_mins(1),
-            silence: Duration::from_mins(10),
+            limits: Limits::default(),
         }
     }
 }
@@ -129,12 +120,16 @@ fn parse(text: &str, folder: &Path, report: &mut Report) -> Option<Config> {
     keys.require("version", report).and_then(|it| it.number(1..=1, report));
     let mut number = |key, range| keys.get(key)?.number(range, report);
     let seconds = |count: u32| Duration::from_secs(count.into());
-    let mut config = Config {
-        hold_back: number("hold_back_bytes", 0..=1 << 20).map_or(usual.hold_back, |it| it as usize),
+    let limits = Limits {
+        hold_back: number("hold_back_bytes", 0..=1 << 20)
+            .map_or(usual.limits.hold_back, |it| it as usize),
         body_bytes: number("max_body_bytes", 1..=128 << 20)
-            .map_or(usual.body_bytes, |it| it as usize),
-        body_time: number("body_seconds", 1..=3600).map_or(usual.body_time, seconds),
-        silence: number("silence_seconds", 1..=86_400).map_or(usual.silence, seconds),
+            .map_or(usual.limits.body_bytes, |it| it as usize),
+        body_time: number("body_seconds", 1..=3600).map_or(usual.limits.body_time, seconds),
+        silence: number("silence_seconds", 1..=86_400).map_or(usual.limits.silence, seconds),
+    };
+    let mut config = Config {
+        limits,
         listen: keys
             .get("listen")
             .and_then(|it| it.filled(report))

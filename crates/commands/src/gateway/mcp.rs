@@ -15,11 +15,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Gateway;
-use super::body::{self, Body};
-use super::refusal::Refusal;
 use super::request::Call;
-use super::stream::{self, Filter};
-use super::upstream::Outbound;
+use crate::carrier::body::{self, Body};
+use crate::carrier::refusal::Refusal;
+use crate::carrier::stream::{self, Filter};
+use crate::carrier::upstream::Outbound;
 use crate::resident::locked;
 use crate::resident::server::text;
 
@@ -68,7 +68,7 @@ pub(super) async fn exchange(
     if !body.bytes.is_empty() {
         let encoding = relay.outbound.headers.remove(header::CONTENT_ENCODING);
         let encoding = encoding.as_ref().and_then(|it| it.to_str().ok()).unwrap_or_default();
-        let bytes = body::decoded(&body.bytes, encoding, config.body_bytes)?;
+        let bytes = body::decoded(&body.bytes, encoding, config.limits.body_bytes)?;
         let bytes =
             bytes.ok_or_else(|| Refusal::Invalid("the body's encoding is not known".into()))?;
         if locked(&gateway.roster).is_some() {
@@ -84,7 +84,11 @@ pub(super) async fn exchange(
         }
     }
     let outbound = relay.outbound.clone();
-    let response = gateway.client.send(outbound, &relay.url, sent.clone(), config.silence).await?;
+    let response = gateway
+        .carrier
+        .client
+        .send(outbound, &relay.url, sent.clone(), config.limits.silence)
+        .await?;
     for tool in &tools {
         let (mcp_server, mcp_tool) = (server.name.clone(), picket_event::text::preview(tool));
         let duration_ms = began.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
@@ -98,11 +102,12 @@ pub(super) async fn exchange(
     } else if !response.status().is_success() {
         return relay.of_failure(sent, response).await;
     } else if stream::is_stream(response.headers()) {
-        return stream::respond(Arc::clone(&gateway), response, relay, SILENCE, false).await;
+        return stream::respond(Arc::clone(&gateway.carrier), response, relay, SILENCE, false)
+            .await;
     }
     let (mut head, source) = response.into_parts();
     let mut bytes =
-        relay.of_server(body::read_answer(&gateway, source).await?.bytes.into()).await?;
+        relay.of_server(body::read_answer(&gateway.carrier, source).await?.bytes.into()).await?;
     if let Some(refusals) = relay.refusals {
         // Both are lists, since only a batch is blocked in part.
         let own =
@@ -168,6 +173,7 @@ impl Relay {
         let conversation = Arc::clone(&self.conversation);
         Ok(self
             .gateway
+            .carrier
             .desk
             .ask(move |guard| guard.relay(&mut locked(&conversation), from, message))
             .await?)
@@ -179,8 +185,8 @@ impl Relay {
         response: Response<Incoming>,
     ) -> Result<Response<Body>, Refusal> {
         let (Self { gateway, conversation, .. }, (head, source)) = (self, response.into_parts());
-        let said = body::read_answer(&gateway, source).await?.bytes;
-        let judged = gateway.desk.ask(move |guard| {
+        let said = body::read_answer(&gateway.carrier, source).await?.bytes;
+        let judged = gateway.carrier.desk.ask(move |guard| {
             let other = guard.relay_failure(&mut locked(&conversation), &request, &said);
             other.map_or(said, Bytes::from)
         });
@@ -199,8 +205,9 @@ impl Relay {
                 HeaderValue::from_static("application/json, text/event-stream"),
             );
             self.gateway
+                .carrier
                 .client
-                .send(outbound, &self.url, back.into(), self.gateway.config.body_time)
+                .send(outbound, &self.url, back.into(), self.gateway.config.limits.body_time)
                 .await?;
         }
         Ok(onward.unwrap_or_default())

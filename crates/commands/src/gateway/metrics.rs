@@ -5,14 +5,13 @@ use std::fmt::Write;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::resident::desk::Desk;
+use crate::carrier::Carrier;
 use crate::resident::locked;
 
 #[derive(Debug, Default)]
 pub(super) struct Metrics {
     requests: Mutex<BTreeMap<(&'static str, u16), u64>>,
     pub(super) tokens: AtomicU64,
-    pub(super) streams: AtomicU64,
 }
 
 impl Metrics {
@@ -20,12 +19,12 @@ impl Metrics {
         *locked(&self.requests).entry((api, status)).or_default() += 1;
     }
 
-    pub(super) fn render(&self, desk: &Desk) -> String {
+    pub(super) fn render(&self, carrier: &Carrier) -> String {
         let requests = locked(&self.requests).clone();
         let requests = requests
             .into_iter()
             .map(|((api, status), it)| (format!(r#"{{api="{api}",status="{status}"}}"#), it));
-        let findings = locked(&desk.findings).clone();
+        let findings = locked(&carrier.desk.findings).clone();
         let findings = findings.into_iter().map(|((rule, verdict), count)| {
             let rule = rule.replace('\\', r"\\").replace('"', r#"\""#);
             (format!(r#"{{rule="{rule}",verdict="{verdict}"}}"#), count)
@@ -41,7 +40,7 @@ impl Metrics {
             ),
             ("findings_total", "counter", "Matches of rules.", findings.collect()),
             ("tokens_total", "counter", "Tokens of requests and answers.", only(&self.tokens)),
-            ("open_streams", "gauge", "Answers that are being streamed.", only(&self.streams)),
+            ("open_streams", "gauge", "Answers that are being streamed.", only(&carrier.streams)),
         ] {
             _ = writeln!(
                 text,

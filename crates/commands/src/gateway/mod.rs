@@ -1,18 +1,14 @@
 //! `picket gateway`: carries model and MCP traffic past the rules; start at [`gateway`].
 //!
-//! One thread carries all the bytes. It checks a [`request`], has the [`Desk`] judge it, sends it
-//! [`upstream`], and passes the answer back whole or as a [`stream`].
+//! One thread carries all the bytes. It checks a [`request`], and gives it to the [`Carrier`], which
+//! has it judged and sends it on.
 
-mod body;
 mod callers;
 mod config;
 mod mcp;
 mod metrics;
 mod model;
-mod refusal;
 mod request;
-mod stream;
-mod upstream;
 
 use std::io::{self, IsTerminal, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -20,6 +16,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use hyper_rustls::HttpsConnectorBuilder;
 use picket_engine::Capabilities;
 use picket_event::SourceType;
 use picket_fleet::endpoint::{Endpoint, SyncError};
@@ -28,18 +25,18 @@ use picket_host::outbox::Usage;
 use picket_host::records::RecordOptions;
 use picket_host::{Places, RuleOptions};
 use picket_proxy::Provider;
-use tokio::sync::Semaphore;
 
 use self::callers::{Caller, Roster};
 use self::config::Config;
 use self::metrics::Metrics;
+use crate::carrier::Carrier;
+use crate::carrier::dialer::Dialer;
+use crate::carrier::upstream::Client;
 use crate::resident::desk::Desk;
 use crate::resident::locked;
 use crate::resident::server::Server;
 use crate::{Error, Format, fleet, terminal};
 
-/// The bodies that are held at once may take so many times the largest.
-const HELD_BODIES: usize = 16;
 /// For each provider, the variable that its clients read, and what follows the address in it.
 const VARIABLES: [(Provider, &str, &str); 3] = [
     (Provider::Anthropic, "ANTHROPIC_BASE_URL", ""),
@@ -64,10 +61,7 @@ struct Gateway {
     config: Config,
     /// Once the machine has been enrolled as a gateway. To leave the fleet only empties it.
     roster: Mutex<Option<Roster>>,
-    desk: Arc<Desk>,
-    client: upstream::Client,
-    /// A permit for each byte of the bodies that may be held.
-    room: Arc<Semaphore>,
+    carrier: Arc<Carrier>,
     conversations: mcp::Conversations,
     metrics: Metrics,
 }
@@ -79,17 +73,13 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
     let address = address(&config, endpoint.is_some())?;
     let is_watched = io::stdout().is_terminal() && (!records.emit.events || records.has_sink());
     let reports = options.format.map_or(is_watched, |format| format == Format::Text);
+    let host = (SourceType::Gateway, Capabilities::HOOKS);
+    let desk = Desk::open(host, &options.rules, records, reports, usize::MAX)?;
+    let tls = HttpsConnectorBuilder::new()
+        .with_provider_and_platform_verifier(picket_fleet::cryptography())
+        .map_err(|it| Error::Failed(format!("cannot set up TLS: {it}")))?;
     let gateway = Arc::new(Gateway {
-        desk: Desk::open(
-            (SourceType::Gateway, Capabilities::HOOKS),
-            &options.rules,
-            records,
-            reports,
-            usize::MAX,
-        )?,
-        client: upstream::Client::new()
-            .map_err(|it| Error::Failed(format!("cannot set up TLS: {it}")))?,
-        room: Arc::new(Semaphore::new(config.body_bytes.max(config::BODY_BYTES) * HELD_BODIES)),
+        carrier: Carrier::new(desk, Client::new(tls, Dialer::direct()), config.limits),
         config,
         roster: Mutex::default(),
         conversations: mcp::Conversations::default(),
@@ -105,7 +95,7 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
     let mut server = Server::new().map_err(failed)?;
     announce(server.listen(address).map_err(failed)?, &gateway.config)?;
     server.run(&gateway);
-    gateway.desk.close()
+    gateway.carrier.desk.close()
 }
 
 fn enrolled() -> Result<Option<Endpoint>, SyncError> {
@@ -126,11 +116,12 @@ impl Gateway {
     fn note_usage(&self, caller: Option<&Caller>, usage: Usage) {
         let user = caller.map_or("", |it| &it.user.name);
         if let Err(error) = self
+            .carrier
             .desk
             .outbox()
             .add_usage(user, Usage { time: picket_history::observation::now(), ..usage })
         {
-            self.desk.output.complain("bad_sink", &error.to_string());
+            self.carrier.desk.output.complain("bad_sink", &error.to_string());
         }
     }
 }

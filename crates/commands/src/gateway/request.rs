@@ -13,11 +13,11 @@ use picket_proxy::{Endpoint, Origin, Provider};
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 
-use super::body::{self, Body, Held};
 use super::callers::{self, Caller};
-use super::refusal::Refusal;
-use super::upstream::{Outbound, Upstream};
 use super::{Gateway, mcp, model};
+use crate::carrier::body::{self, Body, Held};
+use crate::carrier::refusal::Refusal;
+use crate::carrier::upstream::{Outbound, Upstream};
 use crate::resident::output::Output;
 use crate::resident::server::{Service, TIMEOUTS, discard, text};
 use crate::resident::{Resident, locked, sender};
@@ -37,7 +37,7 @@ pub(super) struct Call {
 
 impl Resident for Gateway {
     fn output(&self) -> &Output {
-        &self.desk.output
+        &self.carrier.desk.output
     }
 }
 
@@ -51,7 +51,7 @@ impl Service for Gateway {
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Response<Body> {
         let (head, mut body) = request.into_parts();
         match head.uri.path() {
-            "/readyz" if !self.desk.output.is_ready() => {
+            "/readyz" if !self.carrier.desk.output.is_ready() => {
                 return body::response(503, "text/plain", "not ready\n");
             }
             "/healthz" | "/readyz" => return body::response(200, "text/plain", "ok\n"),
@@ -68,7 +68,7 @@ impl Service for Gateway {
                     _ = timeout(TIMEOUTS.body, discard(&mut body)).await;
                 }
                 if refusal.status() >= 500 {
-                    self.desk.output.complain("request_failed", &refusal.to_string());
+                    self.carrier.desk.output.complain("request_failed", &refusal.to_string());
                 }
                 refusal.response(provider)
             }
@@ -104,7 +104,7 @@ async fn handle(
         return Ok(body::response(
             200,
             "text/plain; version=0.0.4",
-            gateway.metrics.render(&gateway.desk),
+            gateway.metrics.render(&gateway.carrier),
         ));
     } else if text(&outbound.headers, &header::UPGRADE).eq_ignore_ascii_case("websocket") {
         return Err(Refusal::Upgrade);
@@ -129,7 +129,7 @@ async fn handle(
         session_id: session.unwrap_or_default().into(),
         ..Origin::default()
     };
-    let body = body::read(gateway, body, config.body_time).await?;
+    let body = body::read(&gateway.carrier, body, config.limits.body_time).await?;
     let call = Call { gateway: Arc::clone(gateway), caller, origin, outbound, body };
     match endpoint.filter(|_| !call.body.bytes.is_empty()) {
         _ if server.is_some() => Box::pin(mcp::exchange(call, place)).await,
@@ -176,11 +176,16 @@ async fn pass(
         let cause =
             format!("requests to `{}` are not read", picket_event::text::preview(&outbound.path));
         gateway
+            .carrier
             .desk
             .ask(move |guard| guard.unverified(&origin, "unknown_route", &cause, false))
             .await??;
     }
     let url = outbound.address(upstream, None)?;
-    let response = gateway.client.send(outbound, &url, body.bytes, gateway.config.silence).await?;
+    let response = gateway
+        .carrier
+        .client
+        .send(outbound, &url, body.bytes, gateway.config.limits.silence)
+        .await?;
     Ok(response.map(BodyExt::boxed_unsync))
 }

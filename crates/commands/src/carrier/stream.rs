@@ -15,15 +15,16 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
 use super::body::Body;
+use super::eventstream::{self, Transcoder};
 use super::refusal::Refusal;
-use super::{Gateway, upstream};
+use super::{Carrier, upstream};
 use crate::resident::server::text;
 
 /// A client hears something this often while frames are held, or it might take the stream for dead.
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
 /// Judges the frames of one stream. Each step gives the bytes that may be sent.
-pub(super) trait Filter: Send + 'static {
+pub(crate) trait Filter: Send + 'static {
     fn push(
         &mut self,
         frames: Vec<Vec<u8>>,
@@ -36,9 +37,11 @@ pub(super) trait Filter: Send + 'static {
 }
 
 struct Stream<F> {
-    gateway: Arc<Gateway>,
+    carrier: Arc<Carrier>,
     source: Incoming,
     splitter: Splitter,
+    /// It takes the splitter's place in one of Amazon's streams.
+    transcoder: Option<Transcoder>,
     filter: F,
     silence: Duration,
     sent: Instant,
@@ -47,25 +50,30 @@ struct Stream<F> {
     failure: Option<Refusal>,
 }
 
-pub(super) fn is_stream(headers: &HeaderMap) -> bool {
+pub(crate) fn is_stream(headers: &HeaderMap) -> bool {
     text(headers, &header::CONTENT_TYPE).to_ascii_lowercase().starts_with("text/event-stream")
 }
 
+pub(super) fn is_binary(headers: &HeaderMap) -> bool {
+    text(headers, &header::CONTENT_TYPE).to_ascii_lowercase().starts_with(eventstream::MEDIA_TYPE)
+}
+
 /// If it `waits`, the head goes with the first bytes, so that a block until then has its own status.
-pub(super) async fn respond(
-    gateway: Arc<Gateway>,
+pub(crate) async fn respond(
+    carrier: Arc<Carrier>,
     response: Response<Incoming>,
     filter: impl Filter,
     silence: Duration,
     waits: bool,
 ) -> Result<Response<Body>, Refusal> {
     let ((head, source), (sender, receiver)) = (response.into_parts(), mpsc::channel(1));
-    gateway.metrics.streams.fetch_add(1, Ordering::Relaxed);
+    carrier.streams.fetch_add(1, Ordering::Relaxed);
     let (splitter, sent) = (Splitter::default(), Instant::now());
     let mut stream = Box::new(Stream {
-        gateway,
+        carrier,
         source,
         splitter,
+        transcoder: is_binary(&head.headers).then(Transcoder::default),
         filter,
         silence,
         sent,
@@ -86,7 +94,7 @@ pub(super) async fn respond(
                 Ok(Some(_)) => {}
                 Ok(None) => return,
                 Err(refusal) => {
-                    _ = sender.send(stream.filter.error(&refusal).into()).await;
+                    _ = sender.send(stream.error(&refusal)).await;
                     return;
                 }
             }
@@ -103,7 +111,9 @@ impl<F: Filter> Stream<F> {
     async fn next(&mut self) -> Result<Option<Bytes>, Refusal> {
         while !self.is_over {
             let mut bytes = self.step().await?;
-            if bytes.is_empty() && !self.is_over && self.sent.elapsed() >= HEARTBEAT {
+            if let Some(transcoder) = &mut self.transcoder {
+                bytes = transcoder.restore(&bytes);
+            } else if bytes.is_empty() && !self.is_over && self.sent.elapsed() >= HEARTBEAT {
                 bytes = self.filter.heartbeat().into();
             }
             if !bytes.is_empty() {
@@ -114,18 +124,36 @@ impl<F: Filter> Stream<F> {
         self.failure.take().map_or(Ok(None), Err)
     }
 
+    fn error(&self, refusal: &Refusal) -> Bytes {
+        match self.transcoder {
+            Some(_) => eventstream::exception(refusal.status(), &refusal.to_string()).into(),
+            None => self.filter.error(refusal).into(),
+        }
+    }
+
     async fn step(&mut self) -> Result<Vec<u8>, Refusal> {
-        let limit = self.gateway.config.body_bytes;
+        let limit = self.carrier.limits.body_bytes;
+        let pending = self.transcoder.as_ref().map_or(self.splitter.pending(), Transcoder::pending);
         self.failure = match timeout_at(Instant::now() + self.silence, self.source.frame()).await {
-            _ if self.splitter.pending() > limit => {
+            _ if pending > limit => {
                 Some(Refusal::Upstream(format!("an event is larger than {limit} bytes")))
             }
             Ok(Some(Ok(frame))) => {
-                let frames = self.splitter.push(&frame.into_data().unwrap_or_default());
-                return self.filter.push(frames).await;
+                let bytes = frame.into_data().unwrap_or_default();
+                let frames = match &mut self.transcoder {
+                    Some(transcoder) => transcoder.push(&bytes),
+                    None => Some(self.splitter.push(&bytes)),
+                };
+                match frames {
+                    Some(frames) => return self.filter.push(frames).await,
+                    None => Some(Refusal::Upstream("its stream is malformed".into())),
+                }
             }
             Ok(Some(Err(error))) => Some(Refusal::Upstream(upstream::cause(&error))),
             Err(_) => Some(Refusal::Silent),
+            Ok(None) if self.transcoder.is_some() && pending > 0 => {
+                Some(Refusal::Upstream("its stream ends inside a message".into()))
+            }
             Ok(None) => None,
         };
         self.is_over = true;
@@ -137,7 +165,7 @@ impl<F: Filter> Stream<F> {
 
 impl<F> Drop for Stream<F> {
     fn drop(&mut self) {
-        self.gateway.metrics.streams.fetch_sub(1, Ordering::Relaxed);
+        self.carrier.streams.fetch_sub(1, Ordering::Relaxed);
     }
 }
 

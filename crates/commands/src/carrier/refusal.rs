@@ -1,4 +1,4 @@
-//! Why the gateway answers a request itself; start at [`Refusal`].
+//! Why a request is answered here, and not by its server; start at [`Refusal`].
 
 use hyper::Response;
 use hyper::header::{self, HeaderValue};
@@ -10,7 +10,7 @@ use crate::resident::sender::Foreign;
 
 /// No message holds a key, or any of a body.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Refusal {
+pub(crate) enum Refusal {
     #[error("{}", .0.message)]
     Stopped(Stop),
     #[error("this token may not use the model `{0}`")]
@@ -29,13 +29,17 @@ pub(super) enum Refusal {
     Path,
     #[error("WebSocket is not served; send the request by POST")]
     Upgrade,
+    #[error("the proxy's token is missing or wrong")]
+    ProxyToken,
+    #[error("the request names another host than the one it is sent to")]
+    Misdirected,
     #[error("{0}")]
     Invalid(String),
     #[error("the body is larger than {0} bytes")]
     TooLarge(usize),
     #[error("the body did not arrive in time")]
     TooSlow,
-    #[error("the gateway holds too many large bodies; try again")]
+    #[error("Picket holds too many large bodies; try again")]
     Busy,
     #[error("the upstream failed: {0}")]
     Upstream(String),
@@ -52,7 +56,7 @@ impl From<Stop> for Refusal {
 }
 
 impl Refusal {
-    pub(super) fn status(&self) -> u16 {
+    pub(crate) fn status(&self) -> u16 {
         match self {
             Self::Invalid(_) => 400,
             Self::Token => 401,
@@ -62,8 +66,10 @@ impl Refusal {
             | Self::Unreadable
             | Self::Foreign(_) => 403,
             Self::Path => 404,
+            Self::ProxyToken => 407,
             Self::TooSlow => 408,
             Self::TooLarge(_) => 413,
+            Self::Misdirected => 421,
             Self::Upgrade => 426,
             Self::Limit(..) => 429,
             Self::Fault(_) => 500,
@@ -74,15 +80,24 @@ impl Refusal {
     }
 
     /// In the shape of the provider's own errors.
-    pub(super) fn response(&self, provider: Provider) -> Response<Body> {
+    pub(crate) fn response(&self, provider: Provider) -> Response<Body> {
         let error = provider.error(self.status(), &self.to_string()).to_string();
-        let mut response = body::response(self.status(), "application/json", error);
+        self.response_with("application/json", error)
+    }
+
+    pub(crate) fn response_with(&self, media_type: &'static str, text: String) -> Response<Body> {
+        let mut response = body::response(self.status(), media_type, text);
         let headers = response.headers_mut();
         match self {
             Self::Limit(_, seconds) => _ = headers.insert(header::RETRY_AFTER, (*seconds).into()),
             // The SDKs of Anthropic and OpenAI obey it.
             Self::Stopped(_) => {
                 _ = headers.insert("x-should-retry", HeaderValue::from_static("false"));
+            }
+            // Git sends the token only once it is asked.
+            Self::ProxyToken => {
+                let challenge = HeaderValue::from_static(r#"Basic realm="picket""#);
+                headers.insert(header::PROXY_AUTHENTICATE, challenge);
             }
             _ => {}
         }

@@ -2,36 +2,38 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full};
-use hyper::body::{Body as _, Bytes, Incoming};
+use hyper::body::{Body as _, Bytes, Frame, Incoming};
 use hyper::header::{self, HeaderValue};
 use hyper::{Response, StatusCode};
 use ruzstd::decoding::StreamingDecoder;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 
-use super::Gateway;
+use super::Carrier;
 use super::refusal::Refusal;
 
-pub(super) type Body = UnsyncBoxBody<Bytes, hyper::Error>;
+pub(crate) type Body = UnsyncBoxBody<Bytes, hyper::Error>;
 
 /// A body, and its share of the room for all of them.
-#[derive(Debug)]
-pub(super) struct Held {
-    pub(super) bytes: Bytes,
+#[derive(Debug, Default)]
+pub(crate) struct Held {
+    pub(crate) bytes: Bytes,
     _room: Option<OwnedSemaphorePermit>,
 }
 
-pub(super) fn whole(bytes: impl Into<Bytes>) -> Body {
+pub(crate) fn whole(bytes: impl Into<Bytes>) -> Body {
     Full::new(bytes.into()).map_err(|never| match never {}).boxed_unsync()
 }
 
-pub(super) fn response(
+pub(crate) fn response(
     status: u16,
     media_type: &'static str,
     bytes: impl Into<Bytes>,
@@ -42,40 +44,56 @@ pub(super) fn response(
     response
 }
 
-/// Room is taken as the bytes come, so a slow sender holds only what it has sent.
-pub(super) async fn read(
-    gateway: &Gateway,
+pub(crate) async fn read(
+    carrier: &Carrier,
     body: &mut Incoming,
     time: Duration,
 ) -> Result<Held, Refusal> {
-    let limit = gateway.config.body_bytes;
+    let limit = carrier.limits.body_bytes;
+    let (held, is_whole) = read_up_to(carrier, body, limit, time).await?;
+    if is_whole { Ok(held) } else { Err(Refusal::TooLarge(limit)) }
+}
+
+/// It stops soon after `limit`, and tells whether that is all. Room is taken as the bytes come, so a
+/// slow sender holds only what it has sent.
+pub(crate) async fn read_up_to(
+    carrier: &Carrier,
+    body: &mut Incoming,
+    limit: usize,
+    time: Duration,
+) -> Result<(Held, bool), Refusal> {
     if body.size_hint().lower() > limit as u64 {
-        return Err(Refusal::TooLarge(limit));
+        return Ok((Held::default(), false));
     }
     let (mut chunks, mut room) = (Vec::<Bytes>::new(), None::<OwnedSemaphorePermit>);
     let gather = async {
         while let Some(frame) = body.frame().await {
             let frame = frame.map_err(|_| Refusal::Invalid("the body is cut short".into()))?;
             let Ok(chunk) = frame.into_data() else { continue };
-            let more = Arc::clone(&gateway.room)
+            let more = Arc::clone(&carrier.room)
                 .try_acquire_many_owned(u32::try_from(chunk.len()).unwrap_or(u32::MAX));
             let mut more = more.map_err(|_| Refusal::Busy)?;
             room.take().into_iter().for_each(|held| more.merge(held));
-            if room.insert(more).num_permits() > limit {
-                return Err(Refusal::TooLarge(limit));
-            }
             chunks.push(chunk);
+            if room.insert(more).num_permits() > limit {
+                return Ok(false);
+            }
         }
-        Ok(())
+        Ok::<_, Refusal>(true)
     };
-    timeout(time, gather).await.map_err(|_| Refusal::TooSlow)??;
+    let is_whole = timeout(time, gather).await.map_err(|_| Refusal::TooSlow)??;
     let bytes = if chunks.len() == 1 { chunks.remove(0) } else { chunks.concat().into() };
-    Ok(Held { bytes, _room: room })
+    Ok((Held { bytes, _room: room }, is_whole))
+}
+
+/// A body whose start has been read, as it came.
+pub(crate) fn resumed(start: Held, rest: Incoming) -> Body {
+    Resumed { start: Some(start).filter(|it| !it.bytes.is_empty()), rest }.boxed_unsync()
 }
 
 /// The same for an upstream's answer, whose faults are the upstream's.
-pub(super) async fn read_answer(gateway: &Gateway, mut body: Incoming) -> Result<Held, Refusal> {
-    read(gateway, &mut body, gateway.config.silence).await.map_err(|refusal| match refusal {
+pub(crate) async fn read_answer(carrier: &Carrier, mut body: Incoming) -> Result<Held, Refusal> {
+    read(carrier, &mut body, carrier.limits.silence).await.map_err(|refusal| match refusal {
         Refusal::TooSlow => Refusal::Silent,
         Refusal::Busy => Refusal::Busy,
         other => Refusal::Upstream(other.to_string()),
@@ -83,7 +101,7 @@ pub(super) async fn read_answer(gateway: &Gateway, mut body: Incoming) -> Result
 }
 
 /// The bytes without their `Content-Encoding`. There are none if that is not known.
-pub(super) fn decoded<'b>(
+pub(crate) fn decoded<'b>(
     bytes: &'b [u8],
     encoding: &str,
     limit: usize,
@@ -114,5 +132,25 @@ pub(super) fn decoded<'b>(
         Ok(size) if size > limit => Err(Refusal::TooLarge(limit)),
         Ok(_) => Ok(Some(plain.into())),
         Err(error) => Err(Refusal::Invalid(format!("the body cannot be decompressed: {error}"))),
+    }
+}
+
+struct Resumed {
+    start: Option<Held>,
+    rest: Incoming,
+}
+
+impl hyper::body::Body for Resumed {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, hyper::Error>>> {
+        match self.start.take() {
+            Some(start) => Poll::Ready(Some(Ok(Frame::data(start.bytes)))),
+            None => Pin::new(&mut self.rest).poll_frame(context),
+        }
     }
 }
