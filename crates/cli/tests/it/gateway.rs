@@ -3,6 +3,6 @@
 mod access;
 mod answers;
 mod faults;
-mod formats;
+pub(crate) mod formats;
 mod prompts;
 pub(crate) mod rig;

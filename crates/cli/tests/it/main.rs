@@ -17,6 +17,7 @@ mod guide;
 mod hook;
 mod indicators;
 mod init;
+mod inspect;
 mod install;
 mod mcp;
 mod observations;

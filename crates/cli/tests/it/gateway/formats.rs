@@ -3,17 +3,17 @@
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Api {
+pub(crate) enum Api {
     Messages,
     Chat,
     Responses,
     Gemini,
 }
 
-pub(super) const APIS: [Api; 4] = [Api::Messages, Api::Chat, Api::Responses, Api::Gemini];
+pub(crate) const APIS: [Api; 4] = [Api::Messages, Api::Chat, Api::Responses, Api::Gemini];
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Turn<'a> {
+pub(crate) enum Turn<'a> {
     User(&'a str),
     Model(&'a str),
     /// A command, and its output.
@@ -21,7 +21,7 @@ pub(super) enum Turn<'a> {
 }
 
 impl Api {
-    pub(super) fn path(self) -> &'static str {
+    pub(crate) fn path(self) -> &'static str {
         match self {
             Self::Messages => "/v1/messages?beta=true",
             Self::Chat => "/v1/chat/completions",
@@ -31,7 +31,7 @@ impl Api {
     }
 
     /// `about` is both the system prompt and a tool's description.
-    pub(super) fn request(self, about: &str, turns: &[Turn<'_>]) -> Value {
+    pub(crate) fn request(self, about: &str, turns: &[Turn<'_>]) -> Value {
         let all: Vec<_> = turns
             .iter()
             .enumerate()
@@ -93,14 +93,14 @@ impl Api {
     }
 
     /// A request that the echoing server answers with `reply`.
-    pub(super) fn asking(self, reply: &str) -> Value {
+    pub(crate) fn asking(self, reply: &str) -> Value {
         let mut request = self.request("Help.", &[Turn::User("Go.")]);
         request["reply"] = reply.into();
         request
     }
 
     /// The events of a text in these pieces, and then of a call of `bash` if there is a command.
-    pub(super) fn events(self, pieces: &[&str], command: &str) -> Vec<String> {
+    pub(crate) fn events(self, pieces: &[&str], command: &str) -> Vec<String> {
         let input = json!({"command": command});
         let (text, arguments, mut all) = (pieces.concat(), input.to_string(), Vec::new());
         let halves = <[&str; 2]>::from(arguments.split_at(arguments.len() - 4))
@@ -154,7 +154,7 @@ impl Api {
     }
 
     /// The same, not streamed.
-    pub(super) fn whole(self, text: &str, command: &str) -> Value {
+    pub(crate) fn whole(self, text: &str, command: &str) -> Value {
         let input = json!({"command": command});
         let both = |first: Value, call: Value| {
             if command.is_empty() { json!([first]) } else { json!([first, call]) }
@@ -180,7 +180,7 @@ impl Api {
     }
 
     /// The text that a client puts together from a stream's deltas.
-    pub(super) fn text(self, stream: &str) -> String {
+    pub(crate) fn text(self, stream: &str) -> String {
         let pointer = match self {
             Self::Messages => "/delta/text",
             Self::Chat => "/choices/0/delta/content",
@@ -195,7 +195,7 @@ impl Api {
     }
 
     /// Whether this is the API's own way to refuse.
-    pub(super) fn is_refusal(self, error: &Value) -> bool {
+    pub(crate) fn is_refusal(self, error: &Value) -> bool {
         match self {
             Self::Messages => {
                 error["type"] == "error" && error["error"]["type"] == "permission_error"
