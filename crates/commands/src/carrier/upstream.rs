@@ -203,6 +203,7 @@ impl Client {
         let connector = tls.https_or_http().enable_http1().wrap_connector(dialer.clone());
         let mut builder = legacy::Client::builder(TokioExecutor::new());
         builder.pool_timer(TokioTimer::new()).pool_idle_timeout(IDLE_TIME);
+        builder.http1_preserve_header_case(true);
         Self { pool: builder.build(connector), dialer }
     }
 
