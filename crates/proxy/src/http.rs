@@ -76,8 +76,8 @@ impl Guard<'_> {
                 (Ok(Fate::Redirect { url, status_code }), true)
             }
             _ if request.is_signed => (Ok(Fate::Onward(None)), false),
-            Some(Route::Relay(changes)) => {
-                let fate = relay(&changes).map(|()| Fate::Onward(changed()));
+            Some(Route::Relay(route)) => {
+                let fate = relay(&route).map(|()| Fate::Onward(changed()));
                 let is_changed = fate.is_ok();
                 (fate, is_changed)
             }

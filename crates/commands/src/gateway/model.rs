@@ -48,7 +48,9 @@ pub(super) async fn exchange(
         let [input_tokens, output_tokens] = tokens.unwrap_or(guess);
         let tokens = input_tokens.saturating_add(output_tokens);
         gateway.metrics.tokens.fetch_add(tokens, Ordering::Relaxed);
-        caller.iter().for_each(|caller| caller.charge(tokens));
+        if let Some(caller) = &caller {
+            caller.charge(tokens);
+        }
         let usage = Usage {
             provider: origin.provider.clone(),
             model: picket_event::text::preview(&origin.model),

@@ -70,7 +70,7 @@ fn item<'a>(value: Json<'a>, mut kind: Kind, found: &mut Vec<Part<'a>>) {
             inner.push((Some(Kind::Call), member));
         }
         "functionResponse" | "function_response" | "toolResult" => {
-            inner.push((Some(Kind::Result), member))
+            inner.push((Some(Kind::Result), member));
         }
         _ => {}
     });

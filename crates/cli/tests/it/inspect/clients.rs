@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::rig::{PAUSE, Rig, rule, usual_rules};
+use super::rig::{PAUSE, Rig, Seen, rule, usual_rules};
 use crate::gateway::rig::{HIDDEN, TICKET};
 
 /// Each posts the file `body` to its argument, and prints the status.
@@ -48,7 +48,7 @@ fn curl_node_and_python_trust_the_proxy_for_names_and_addresses() {
             assert_eq!((output.stdout.trim(), &*output.stderr), (status, ""), "{}", client[0]);
         }
     }
-    assert_eq!(rig.seen().iter().map(super::rig::Seen::text).collect::<Vec<_>>(), [HIDDEN; 3]);
+    assert_eq!(rig.seen().iter().map(Seen::text).collect::<Vec<_>>(), [HIDDEN; 3]);
 }
 
 #[test]

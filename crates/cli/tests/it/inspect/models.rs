@@ -164,9 +164,14 @@ fn amazons_binary_streams_are_read_and_written() {
         ];
         events.iter().flat_map(message).collect()
     };
-    let streams: [(_, &dyn Fn(&str, &str) -> Vec<u8>); 2] =
-        [("invoke-with-response-stream", &invoke), ("converse-stream", &converse)];
-    for (operation, stream) in streams {
+    for operation in ["invoke-with-response-stream", "converse-stream"] {
+        let stream = |text: &str, command: &str| {
+            if operation == "converse-stream" {
+                converse(text, command)
+            } else {
+                invoke(text, command)
+            }
+        };
         let rig = rig(&[]);
         let answer = |sent: &[u8]| {
             rig.reply("application/vnd.amazon.eventstream", sent);

@@ -3,7 +3,6 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::{env, fs, thread};
 
@@ -87,8 +86,7 @@ impl Rig {
 
     pub(super) fn run(&self, agent: &[&str]) -> Output {
         let line = "run --inspect --rules-dir rules --output-file records.ndjson";
-        let mut command: Command =
-            self.sandbox.command(PICKET, &format!("{line} {} --", self.flags));
+        let mut command = self.sandbox.command(PICKET, &format!("{line} {} --", self.flags));
         command.args(agent).env("PATH", env::var_os("PATH").unwrap()).envs(self.variables.clone());
         self.sandbox.run(&mut command, "")
     }
