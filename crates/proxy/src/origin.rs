@@ -22,6 +22,8 @@ const CLIENTS: [(&str, &str); 5] = [
 pub struct Origin {
     pub source_type: SourceType,
     pub agent: Option<&'static Agent>,
+    /// What Sigma reads as `agent_name`, if no agent asks: in a browser, the site.
+    pub agent_name: String,
     /// A caller that has shown a token.
     pub user: Option<Arc<Person>>,
     pub session_id: String,
@@ -47,7 +49,8 @@ impl Origin {
         let (source, number) = (self.source_type.as_str(), COUNT.fetch_add(1, Ordering::Relaxed));
         let user =
             self.user.iter().flat_map(|it| [("actor_id", &it.name), ("actor_email", &it.email)]);
-        let attributes = user.chain([("server_url", &self.server_url)]);
+        let name = Some(("agent_name", &self.agent_name)).filter(|(_, name)| !name.is_empty());
+        let attributes = user.chain(name).chain([("server_url", &self.server_url)]);
         Event {
             event_id: format!("{source}-{run_id}-{number}").into(),
             source_agent: self.agent.map_or("unknown", |agent| agent.source_agent),
