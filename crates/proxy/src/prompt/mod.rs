@@ -86,6 +86,11 @@ impl<'a> Prompt<'a> {
         Ok(prompt)
     }
 
+    /// Whether it has nothing that any of the APIs is known to read.
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
     /// Adds what the body says to what the path and the headers have.
     pub fn complete(&self, origin: &mut Origin) {
         let first =
