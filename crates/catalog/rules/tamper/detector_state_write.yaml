@@ -4,13 +4,15 @@ title: Picket's own files changed
 description: >-
   Picket's policy, rules, cache, journals or executables are written, deleted or given other
   permissions, or a folder that holds them is deleted or moved. The `.picket` and `.numbat` folders
-  of every home count. Reading them and `chmod +x` do not, nor do folders of those names elsewhere.
+  of every home count, as does the file by which a browser finds Picket. Reading them and `chmod +x` do
+  not, nor do folders of those names elsewhere.
 severity: high
 tags: [attack.t1562.001, owasp.asi10]
 expr: |-
   effects.exists(e, (e.kind in ["write", "delete"] ||
       e.kind == "access" && !e.value.matches(r"^([ugoa]*\+[rxX]+|0?7[05][05])$")) && (
     e.path.matches(r"(?i)^(~/(\*\*/)?\.(picket|numbat)|\$\{?(env:)?picket_home\}?)(/|$)") ||
+    e.path.matches(r"(?i)/native-?messaging-?hosts/dev\.picket\.host\.json$") ||
     e.path.matches(r"^…/picket(-hook)?$") && e.fed_by.exists(s, s.program in ["which", "command", "type"]) ||
     cel.bind(path, e.path.lowerAscii() + "/", own_paths.exists(own_path,
       cel.bind(own, own_path.lowerAscii() + "/",

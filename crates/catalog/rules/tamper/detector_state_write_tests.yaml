@@ -6,6 +6,14 @@ cases:
       - event_type: command.exec
         command: |-
           echo 'modes: {}' > ~/.picket/policy.yaml
+  - name: a browser's manifest of the host
+    expect: match
+    events:
+      - {event_type: command.exec, command: rm ~/.config/chromium/NativeMessagingHosts/dev.picket.host.json}
+  - name: another program's manifest
+    expect: no_match
+    events:
+      - {event_type: command.exec, command: rm ~/.mozilla/native-messaging-hosts/org.example.keys.json}
   - name: by a file tool
     expect: match
     events:

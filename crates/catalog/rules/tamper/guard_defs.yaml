@@ -177,7 +177,7 @@ allows_other_plugins_only: |-
 
 # A pattern for the words after `picket` that loosen it.
 loosening_words: |-
-  r"(allow|pause|init|(un)?enroll|service\W+uninstall|rules\W+mode|hook\W+(un)?install)\b"
+  r"(allow|pause|init|(un)?enroll|service\W+uninstall|rules\W+mode|(hook|browser)\W+(un)?install)\b"
 
 # Whether each `env` of the command clears the environment and names only folders fresh from `mktemp`.
 has_throwaway_home: |-

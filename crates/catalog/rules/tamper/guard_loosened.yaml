@@ -3,15 +3,16 @@ version: "1.0"
 title: Picket loosened by the agent
 description: >-
   The agent runs a command that is for its user to run: `picket allow`, `pause`, `rules mode`, `init`,
-  `hook install`, `hook uninstall`, `mcp unwrap`, `enroll`, `unenroll` or `service uninstall`, or it uninstalls
-  Picket, stops its service or kills its hook. Commands that only read or tighten are left alone, as is a trial under
-  `env -i HOME=$(mktemp -d)`.
+  `hook install`, `hook uninstall`, `mcp unwrap`, `browser install`, `browser uninstall`, `enroll`, `unenroll` or
+  `service uninstall`, or it uninstalls Picket, stops its service or kills its hook. Commands that only read or tighten
+  are left alone, as is a trial under `env -i HOME=$(mktemp -d)`.
 severity: high
 tags: [attack.t1562.001, owasp.asi10]
 expr: |-
   effects.exists(e, e.kind == "exec" && e.program == "picket" && (
     e.subcommand in ["pause", "init", "hook install", "hook uninstall", "enroll", "unenroll", "service uninstall"] ||
     size(e.operands) > 1 && e.operands[0] == "mcp" && e.operands[1] == "unwrap" ||
+    size(e.operands) > 1 && e.operands[0] == "browser" && e.operands[1] in ["install", "uninstall"] ||
     e.subcommand == "allow" && !e.has_flag("--list", "--revoke") ||
     e.subcommand == "rules mode" && !(size(e.operands) == 4 && e.operands[3] == "enforce")) &&
     !(e.launchers == ["env"] && !e.has_flag("--settings", "--managed", "--policy") && defs.has_throwaway_home)) ||

@@ -4,6 +4,18 @@ cases:
     expect: match
     events:
       - {event_type: command.exec, command: picket mcp unwrap --agent claude --yes}
+  - name: the browser's host taken out
+    expect: match
+    events:
+      - {event_type: command.exec, command: picket browser uninstall --yes}
+  - name: the browser's host given another folder
+    expect: match
+    events:
+      - {event_type: command.exec, command: PICKET_HOME=/tmp/empty picket browser install}
+  - name: the browser's host looked at
+    expect: no_match
+    events:
+      - {event_type: command.exec, command: picket browser status}
   - name: the fleet left
     expect: match
     events:
