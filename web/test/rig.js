@@ -86,13 +86,34 @@ export class Machine {
 }
 
 export function launch() {
+  return chromium.launch({ executablePath: executable() });
+}
+
+/** The machine's own Chromium, with the extension that is installed there. It finds `hosts` at a local port, and no others. */
+export function launchWithExtension(machine, hosts, port) {
+  const names = [...hosts.map((host) => `MAP ${host} 127.0.0.1:${port}`), "MAP * ~NOTFOUND"];
+  return chromium.launchPersistentContext(path.join(machine.home, ".config/chromium"), {
+    executablePath: executable(),
+    env: { ...machine.options.env, PATH: "/usr/bin:/bin" },
+    viewport: { width: 900, height: 420 },
+    ignoreDefaultArgs: ["--disable-extensions"],
+    args: [
+      `--load-extension=${path.join(machine.home, ".picket/browser/chromium")}`,
+      `--host-resolver-rules=${names.join(", ")}`,
+      "--disable-background-networking",
+      "--ignore-certificate-errors",
+    ],
+  });
+}
+
+function executable() {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
   const usual = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
     folders.map((it) => path.join(it, name)),
   );
   const executablePath = process.env.CHROMIUM || usual.find((it) => fs.existsSync(it));
   if (!executablePath) throw new Error("no Chromium is on PATH; install it, or set CHROMIUM to its executable");
-  return chromium.launch({ executablePath });
+  return executablePath;
 }
 
 /** A page of a new profile. Its `faults` are what it threw, what its policy refused, and what it asked of others. */

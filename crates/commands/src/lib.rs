@@ -2,6 +2,7 @@
 //!
 //! A command takes options that have been parsed already, and writes to the standard streams itself.
 
+pub mod browser;
 pub mod case;
 mod catalog;
 pub mod collect;

@@ -11,6 +11,7 @@ mod edit;
 mod guard;
 pub mod mcp;
 mod origin;
+pub mod page;
 mod prompt;
 mod recent;
 pub mod sse;

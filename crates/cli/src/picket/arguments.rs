@@ -10,6 +10,7 @@ use picket_commands::{Error, Format, explain};
 use picket_records::RecordType;
 
 use crate::agents::{Agents, Doctor};
+use crate::browser::Browser;
 use crate::case::Case;
 use crate::collect::Collect;
 use crate::flags::{Consent, PinFlags, RuleFlags, agent_names, one_of};
@@ -109,6 +110,9 @@ pub(crate) enum Command {
     Run(Box<Run>),
     Gateway(Box<Gateway>),
     Mcp(Box<Mcp>),
+    /// Guard what you type, paste and upload to AI sites, with a browser extension
+    #[command(subcommand)]
+    Browser(Browser),
     /// Get and try the models that `scan` rules ask
     #[command(subcommand)]
     Scanner(Scanner),

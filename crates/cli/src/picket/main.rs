@@ -4,6 +4,7 @@ mod agents;
 #[path = "../hook/answer.rs"]
 mod answer;
 mod arguments;
+mod browser;
 mod case;
 mod collect;
 mod flags;
@@ -89,6 +90,7 @@ fn run(command: Command) -> Result<(), Error> {
         Command::Run(options) => options.run(),
         Command::Gateway(options) => options.run(),
         Command::Mcp(options) => options.run(),
+        Command::Browser(command) => command.run(),
         Command::Scanner(command) => command.run(),
         Command::Watch(options) => options.run(),
         Command::Enroll(options) => options.run(),

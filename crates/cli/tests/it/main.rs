@@ -5,6 +5,7 @@
 mod agents;
 mod allow;
 mod bad_input;
+mod browser;
 mod cache;
 mod captures;
 mod case;

@@ -41,7 +41,7 @@ pub(crate) fn picket_home() -> Result<PathBuf, Error> {
 }
 
 /// Puts a change in the log, and among the records of each hook that is installed.
-fn note(code: &str, message: &str) -> Result<(), Error> {
+pub(crate) fn note(code: &str, message: &str) -> Result<(), Error> {
     let entry = Entry { outcome: CHANGED.into(), title: message.into(), ..Entry::default() };
     let logged = Log::in_folder(&picket_home()?).append(&timestamp::now(), vec![entry]);
     let mut failures = Vec::from_iter(logged.err().map(|error| error.to_string()));
