@@ -12,6 +12,7 @@ mod guard;
 pub mod http;
 pub mod mcp;
 mod origin;
+pub mod page;
 mod prompt;
 mod recent;
 mod services;
