@@ -127,7 +127,8 @@ impl<'r> Guard<'r> {
             keeps_bodies: false,
             ..Setting::default()
         };
-        let is_read = book.event_types(ledger.source).contains(EventType::LlmResponse);
+        let of_models = if is_joined { SourceType::Mitm } else { ledger.source };
+        let is_read = book.event_types(of_models).contains(EventType::LlmResponse);
         Self {
             ledger,
             book,

@@ -3,9 +3,9 @@
 use std::slice;
 
 use picket_engine::{Redactor, Relay, Route};
-use picket_event::{Actor, Event, EventType, Text};
+use picket_event::{Actor, Event, EventType, Text, tag};
 
-use crate::{Guard, Origin, Stop, edit};
+use crate::{Guard, Origin, Stop, edit, services};
 
 /// A larger body is not read.
 pub const READ_BYTES: usize = 10_000_000;
@@ -106,6 +106,10 @@ impl Guard<'_> {
         let place =
             [("host", host.into()), ("port", port.to_string().into()), ("protocol", "tcp".into())];
         event.attributes.extend(place.map(|(key, value): (_, Text<'e>)| (key.into(), value)));
+        // An agent may be two processes, of which the second talks to the model.
+        if origin.process.is_none() || services::provider_at(host).is_some() {
+            event.tags.push(tag::OWN_USE.into());
+        }
         event
     }
 }

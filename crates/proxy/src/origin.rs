@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use picket_agents::Agent;
 use picket_engine::Verdict;
-use picket_event::{Confidence, Event, EventType, Evidence, Process, SourceType, Text, tag};
+use picket_event::{Confidence, Event, EventType, Evidence, Process, SourceType, Text};
 use picket_host::run::Foresight;
 use picket_records::timestamp;
 use picket_rules::policy::Person;
@@ -71,13 +71,9 @@ impl Origin {
             attributes: attributes.map(|(key, value)| (key.into(), value.into())).collect(),
             ..Event::default()
         };
-        match &self.process {
-            Some(Process { id, parent, path }) => {
-                let [id, parent, path] = [id, parent, path].map(|it| Text::from(&**it));
-                event.set_process(Process { id, parent, path });
-            }
-            None if self.source_type == SourceType::Mitm => event.tags.push(tag::OWN_USE.into()),
-            None => {}
+        if let Some(Process { id, parent, path }) = &self.process {
+            let [id, parent, path] = [id, parent, path].map(|it| Text::from(&**it));
+            event.set_process(Process { id, parent, path });
         }
         event
     }

@@ -13,13 +13,14 @@ pub(crate) const PERIODIC: &str = "periodic";
 /// those that depend on how Sigma sees the event: `context_type`, `event_type` and `content`.
 pub fn meta(event: &Event<'_>, observation: &Observation, identity: &Identity) -> Fields {
     let tool = if event.mcp_tool.is_empty() { &event.tool_name } else { &event.mcp_tool };
+    let agent = event.attribute("agent_name").unwrap_or(event.source_agent);
     let pairs = [
         ("event_ts", &*observation.time.to_string()),
         ("callid", &observation.event_id),
         ("session", &observation.session()),
         ("owner", &identity.owner()),
-        ("program", event.source_agent),
-        ("agent_name", event.source_agent),
+        ("program", observation.process.as_ref().map_or(agent, |it| &it.path)),
+        ("agent_name", agent),
         ("source", event.source_type.as_str()),
         ("device", &identity.device),
         ("actor_id", &identity.user),

@@ -90,7 +90,7 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
     fleet::duty::start(&gateway, options.sync_interval, |it| {
         _ = enrolled().map(|endpoint| it.take_callers(endpoint));
     });
-    raise_file_limit();
+    crate::carrier::raise_file_limit();
     let failed = |error| Error::Failed(format!("cannot listen on {address}: {error}"));
     let mut server = Server::new().map_err(failed)?;
     announce(server.listen(address).map_err(failed)?, &gateway.config)?;
@@ -157,14 +157,4 @@ fn announce(address: SocketAddr, config: &Config) -> io::Result<()> {
     lines.extend(served.map(|(_, name, path)| format!("  export {name}={base}{path}\n")));
     lines.extend(config.servers.iter().map(|it| format!("  {base}/mcp/{}\n", it.name)));
     io::stderr().write_all(lines.concat().as_bytes())
-}
-
-/// Each stream takes two descriptors, and the usual limit is 1,024.
-fn raise_file_limit() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let maximum = getrlimit(Resource::Nofile).maximum;
-        _ = setrlimit(Resource::Nofile, Rlimit { current: maximum.or(Some(10_240)), maximum });
-    }
 }

@@ -15,7 +15,7 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::thread;
 
 use base64::Engine;
@@ -32,7 +32,7 @@ pub use self::target::Hosts;
 use crate::Error;
 use crate::carrier::dialer::Dialer;
 use crate::carrier::upstream::Client;
-use crate::carrier::{Carrier, Limits};
+use crate::carrier::{self, Carrier, Limits};
 use crate::resident::desk::Desk;
 
 #[derive(Clone, Debug, Default)]
@@ -100,6 +100,12 @@ impl Inspection {
                 .map_err(failed)?;
         variables.extend(options.secrets.iter().map(|name| (&*name.clone().leak(), None)));
 
+        // Only once the agent has started, since that would inherit it.
+        let is_raised = Once::new();
+        let callers: Callers = Arc::new(move |address| {
+            is_raised.call_once(carrier::raise_file_limit);
+            callers(address)
+        });
         let credentials = BASE64_STANDARD.encode(user);
         let proxy =
             Arc::new(Proxy { options: options.clone(), carrier, authority, callers, credentials });

@@ -179,7 +179,7 @@ impl Observation {
             }),
             verdict: String::new(),
             risk: None,
-            process: event.process().map(|it| Process {
+            process: event.process().filter(|_| event.is_sensed()).map(|it| Process {
                 id: id(&it.id),
                 parent: id(&it.parent),
                 path: masked(&it.path),

@@ -119,3 +119,27 @@ fn a_hook_says_when_its_run_is_gone() {
     let answer = sandbox.run(hook.env("PICKET_RUN", "gone.255"), payload("s1", "touch marker"));
     assert!(answer.blocks() && answer.notice().contains("no longer watches"), "{answer:?}");
 }
+
+#[test]
+fn a_request_through_the_proxy_is_its_processs() {
+    let sandbox = Sandbox::new();
+    let script =
+        "result = {'action': 'block', 'reason': ' '.join([it['name'] for it in lineage()])}";
+    let rest = format!("requires: [http]\naction: execute\nscript: |\n  {script}");
+    sandbox.sigma("whose", "http_request", "path: /upload", &rest);
+    sandbox.write("send.sh", "curl -s -d text http://127.0.0.1:1/upload; true");
+    let mut run = sandbox.agent("--inspect", &call(&sandbox, "1", "bash send.sh"));
+    let ran = sandbox.run(&mut run, "");
+    assert!(ran.stdout.contains("curl bash bash claude-code"), "{ran:?}");
+    assert_eq!(sandbox.recorded("finding", "session_id"), ["s1"]);
+}
+
+#[test]
+fn the_proxy_alone_keeps_the_agents_exit_code() {
+    let sandbox = Sandbox::guarded();
+    sandbox.sigma("any", "http_request", "path: /upload", "requires: [http]");
+    let script = "touch marker; curl -sf http://127.0.0.1:1/upload";
+    let ran = sandbox.run(&mut sandbox.agent("--inspect --no-sensor", script), "");
+    assert!(ran.code == 22 && sandbox.path("marker").exists(), "{ran:?}");
+    assert_eq!(sandbox.rule_ids(), ["any"]);
+}
