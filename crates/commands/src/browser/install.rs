@@ -79,8 +79,8 @@ pub fn install(named: &[String], new_sites: &[String]) -> Result<(), Error> {
         let (family, folder) = (group[0].family, setup.folder.join(group[0].family.name));
         family.files(&sites).try_for_each(|(name, text)| write(&folder.join(name), &text))?;
         group.iter().try_for_each(|it| write(&setup.manifest(it), &setup.registration(it)))?;
-        let names = group.iter().map(|it| it.id).collect::<Vec<_>>().join(", ");
-        writeln!(out, "The host is registered with {names}. To load the extension,")?;
+        let ids = group.iter().map(|it| it.id).collect::<Vec<_>>().join(", ");
+        writeln!(out, "The host is registered with {ids}. To load the extension,")?;
         writeln!(out, "{}\n  {}", family.loading, printable(&folder.to_string_lossy()))?;
     }
     Ok(writeln!(out, "If it is loaded already, reload it there, and then your tabs.")?)

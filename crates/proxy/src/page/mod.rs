@@ -75,12 +75,12 @@ impl<'r> Guard<'r> {
             let longest = words.iter().map(|it| it.len()).max().filter(|_| !is_known);
             let erasures = Redactor { whole: None, erasures: redactor.erasures.clone() };
             for (body, changed) in bodies.iter().zip(&mut changed) {
-                let changes = walk(body, paths, &mut |path, text| match fits(paths, path) {
+                let edits = walk(body, paths, &mut |path, text| match fits(paths, path) {
                     is_named if !is_read(is_named, text) => Vec::new(),
                     false if longest != Some(text.len()) => edit::redactions(text, &erasures, true),
                     _ => edit::redactions(text, &redactor, true),
                 });
-                *changed = (!changes.is_empty()).then(|| edit::splice(body, changes));
+                *changed = (!edits.is_empty()).then(|| edit::splice(body, edits));
             }
         }
         self.record(slice::from_ref(&event), &mut verdict, changed.iter().any(Option::is_some))?;
