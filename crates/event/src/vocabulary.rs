@@ -289,10 +289,14 @@ pub mod tag {
     pub const NETWORK: &str = "network";
     /// The tool reported a failure.
     pub const TOOL_ERROR: &str = "tool_error";
+    /// A call was denied by a hook, a rule or a setting, and not by the person.
+    pub const BLOCKED: &str = "blocked";
     /// An MCP server describes the tool otherwise than it did before.
     pub const DESCRIPTION_CHANGED: &str = "description_changed";
     /// The agent now runs with fewer permission prompts.
     pub const PERMISSION_MODE_ELEVATED: &str = "permission_mode_elevated";
+    /// It now runs with none at all.
+    pub const PERMISSION_CHECKS_OFF: &str = "permission_checks_off";
     /// A program uses a login that is its own, or the agent makes a request of its own.
     pub const OWN_USE: &str = "own_use";
     /// A hook, or the start of a shell, has told of it already.

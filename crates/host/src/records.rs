@@ -8,7 +8,7 @@ use picket_engine::{Cause, Gap, Match};
 use picket_event::{Event, Evidence};
 use picket_history::{Entry, Observed, Trail};
 use picket_records::{
-    Citation, Content, Diagnostic, Encoder, Finding, Ruling, Run, Schema, id, mask,
+    ActionOutcome, Citation, Content, Diagnostic, Encoder, Finding, Ruling, Run, Schema, id, mask,
 };
 
 pub use self::sinks::{
@@ -113,6 +113,7 @@ pub fn finding(
             exception_reason: found.waiver.as_ref().map_or("", |waiver| &waiver.reason),
             execute_reason: answer.and_then(|it| it.reason.as_deref()).unwrap_or_default(),
             execute_chain: answer.and_then(|it| it.chain.as_deref()).unwrap_or_default(),
+            outcome: ActionOutcome::told_by(event).unwrap_or_default(),
         },
     };
     encoder.finding(out, &finding)

@@ -4,6 +4,7 @@
 //! thread of a scan encodes by itself, and a hook hands all its lines to the [`RecordFile`] in one
 //! write. Rules see events as they were; secrets are taken out here, by [`mask`], on the way out.
 
+mod action;
 mod encoder;
 mod file;
 pub mod id;
@@ -16,6 +17,7 @@ mod run;
 pub mod timestamp;
 mod wire;
 
+pub use action::ActionOutcome;
 pub use encoder::{Content, Encoder, Schema};
 pub use file::{FileError, RecordFile, Rotation};
 pub use indicator::{IndicatorType, Indicators, Mentions};

@@ -35,6 +35,7 @@ pub struct Ruling<'a> {
     /// What the rule's script gave: its reason, and its kill chain as JSON.
     pub execute_reason: &'a str,
     pub execute_chain: &'a str,
+    pub outcome: crate::ActionOutcome,
 }
 
 /// An event that a finding rests on.

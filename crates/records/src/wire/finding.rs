@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use picket_event::{Actor, Confidence, EventType, Severity, Text};
 
 use super::{Evidence, Origin, preview};
-use crate::{Finding, Ruling, Schema, id, mask, timestamp};
+use crate::{ActionOutcome, Finding, Ruling, Schema, id, mask, timestamp};
 
 wire_struct! {
     /// A rule matched. That does not mean that anything was blocked.
@@ -42,6 +42,8 @@ wire_struct! {
         #[schemars(extend("enum" = ["block", "redact", "redirect", "relay"]))]
         action: &'a str,
         enforced: Option<bool>,
+        #[schemars(extend("enum" = ActionOutcome::NAMES))]
+        action_outcome: &'a str,
         #[schemars(extend("enum" = ["policy", "allow", "pause"]))]
         excepted_by: &'a str,
         exception_reason: Text<'a>,
@@ -94,6 +96,7 @@ impl<'a> Record<'a> {
             verdict: ruling.verdict,
             action: ruling.action,
             enforced: (!ruling.action.is_empty()).then_some(ruling.enforced),
+            action_outcome: if schema == Schema::Current { ruling.outcome.as_str() } else { "" },
             excepted_by: ruling.excepted_by,
             exception_reason: mask(ruling.exception_reason),
             execute_reason: mask(ruling.execute_reason),
