@@ -10,6 +10,7 @@ pub mod collect;
 pub mod doctor;
 pub mod draft;
 pub mod explain;
+pub mod filter;
 mod fixture;
 pub mod fleet;
 pub mod gateway;
@@ -45,6 +46,9 @@ pub enum Error {
     /// The command has said why.
     #[error("failed")]
     Reported,
+    /// It has done its work, and found what it was told to fail on.
+    #[error("{0}")]
+    Found(String),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }

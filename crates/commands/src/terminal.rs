@@ -11,7 +11,7 @@ use anstyle::{AnsiColor, Style};
 use picket_event::text::{is_unprintable, printable};
 use picket_event::{Event, Severity};
 use picket_expr::Span;
-use picket_records::mask;
+use picket_records::{ActionOutcome, mask};
 use picket_rules::Problem;
 
 use crate::Error;
@@ -55,10 +55,24 @@ pub(crate) fn minute(time: &str) -> String {
 
 /// What an event asks for, as it is [`shown`].
 pub(crate) fn action(event: &Event<'_>) -> String {
+    shown(subject(event).trim())
+}
+
+/// The same, not yet masked.
+pub(crate) fn subject(event: &Event<'_>) -> String {
     let Event { command, file_path, url, tool_name, content_preview, .. } = event;
     let subjects = [("", command), (tool_name, file_path), (tool_name, url), ("", content_preview)];
     let action = subjects.iter().find(|(_, subject)| !subject.is_empty());
-    shown(action.map_or(tool_name.to_string(), |(tool, it)| format!("{tool} {it}")).trim())
+    action.map_or(tool_name.to_string(), |(tool, it)| [tool, " ", it].concat())
+}
+
+/// What became of an action, as a clause.
+pub(crate) fn fate(outcome: ActionOutcome) -> &'static str {
+    match outcome {
+        ActionOutcome::Refused => "refused by the user",
+        ActionOutcome::Unknown => "outcome unknown",
+        other => other.as_str(),
+    }
 }
 
 /// Masked, on one line and short. Masking comes first, since half a secret would not be recognised.

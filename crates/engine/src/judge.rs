@@ -131,6 +131,7 @@ impl<'r> Engine<'r> {
                 Some(_) if EventTypes::REQUESTS.contains(event.event_type) => history.asked(&facts),
                 _ => {}
             }
+            verdict.effects = facts.into_effects();
         }
         verdict.ranking = (0..verdict.matches.len()).collect();
         verdict.ranking.sort_by_key(|place| self.book.rank(verdict.matches[*place].rule));

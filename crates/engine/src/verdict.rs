@@ -24,6 +24,8 @@ pub struct Verdict<'r> {
     pub gaps: Vec<Gap<'r>>,
     /// What `on_error` makes of the gaps, and of any failure that the host adds.
     pub unverified: Demand,
+    /// Those of the action's last event, if a rule has had them worked out.
+    pub effects: Option<picket_effects::Effects>,
     /// Places in `matches`: the most severe first, then Sigma's by id, then in catalog order.
     pub(crate) ranking: Vec<usize>,
     pub(crate) secrecy: Secrecy,

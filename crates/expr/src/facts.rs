@@ -62,6 +62,11 @@ impl<'e> Facts<'e> {
         self.effects.get()
     }
 
+    /// The same, for a caller that is done with the facts.
+    pub fn into_effects(self) -> Option<Effects> {
+        self.effects.into_inner()
+    }
+
     /// The commands in `event.command`.
     pub fn shell(&self) -> &Commands<'e> {
         self.shell.get_or_init(|| match &*self.event.command {

@@ -13,6 +13,7 @@ use crate::agents::{Agents, Doctor};
 use crate::browser::Browser;
 use crate::case::Case;
 use crate::collect::Collect;
+use crate::filter::FilterFlags;
 use crate::flags::{Consent, PinFlags, RuleFlags, agent_names, one_of};
 use crate::fleet::{Enroll, Service};
 use crate::hook::HookCall;
@@ -66,8 +67,12 @@ pub(crate) enum Command {
         /// For a person, or one line of JSON for each entry
         #[arg(long, default_value_t = Format::Text, value_parser = one_of(Format::NAMES, Format::parse))]
         format: Format,
+        #[command(flatten)]
+        filter: Box<FilterFlags>,
     },
     /// Explain a finding, with the words that matched underlined
+    ///
+    /// For one of a scan, it also shows the prompt and the steps around it.
     Why {
         /// The start of a finding's id, or a rule's id for its latest finding [default: the latest]
         id: Option<String>,
@@ -89,11 +94,11 @@ pub(crate) enum Command {
     Resume,
     /// Run the rules over agents' transcripts
     ///
-    /// On a terminal it ends with a report, which says what the policy would have blocked or asked
-    /// about. Otherwise it writes records, one JSON object to a line, and diagnostics to standard
-    /// error. Findings do not change the exit code.
+    /// On a terminal it ends with a report: the findings, an account of what happened, and what the
+    /// policy would have stopped. Otherwise it writes records, one JSON object to a line, and
+    /// diagnostics to standard error. Findings change the exit code only with `--fail-on`.
     Scan(Box<Scan>),
-    Timeline(Timeline),
+    Timeline(Box<Timeline>),
     Replay(Box<Replay>),
     /// Show what Picket sees in a command, which rules match, and whether it would block
     ///
@@ -290,8 +295,14 @@ pub(crate) enum Rules {
     /// Run the rules on event records, and print the rule's and the event's id for each match
     Test {
         /// Event records, as `picket scan --emit events` writes them; `-` is standard input
-        #[arg(long, value_name = "FILE")]
-        fixture: PathBuf,
+        #[arg(long, value_name = "FILE", required_unless_present = "add")]
+        fixture: Option<PathBuf>,
+        /// Instead, add this finding of a hook or a scan to the tests beside its rule
+        #[arg(long, value_name = "ID", conflicts_with_all = ["fixture", "require_match", "expect", "expect_none"])]
+        add: Option<String>,
+        /// Add it as a case that must not match
+        #[arg(long, requires = "add", conflicts_with = "fixture")]
+        false_alarm: bool,
         /// Fail unless some rule matches
         #[arg(long)]
         require_match: bool,

@@ -7,6 +7,7 @@ mod arguments;
 mod browser;
 mod case;
 mod collect;
+mod filter;
 mod flags;
 mod fleet;
 mod hook;
@@ -49,6 +50,7 @@ fn main() -> ExitCode {
         }
         Err(Error::Reported) => return ExitCode::FAILURE,
         Err(error @ Error::Usage(_)) => (2, error),
+        Err(error @ Error::Found(_)) => (3, error),
         Err(error) => (1, error),
     };
     let style = *Picket::command().get_styles().get_error();
@@ -72,7 +74,7 @@ fn run(command: Command) -> Result<(), Error> {
         }
         Command::Doctor(options) => options.run(),
         Command::Agents(options) => options.run(),
-        Command::Log { last, format } => policy::log(last, format),
+        Command::Log { last, format, filter } => policy::log(last, &(*filter).into(), format),
         Command::Why { id } => policy::why(id.as_deref()),
         Command::Allow(options) => options.run(),
         Command::Pause { length, consent } => policy::pause(length, consent.yes),
@@ -128,10 +130,11 @@ fn run_rules(command: Rules) -> Result<(), Error> {
         }
         Rules::List { rules, format } => rules::list(&rules.into(), format),
         Rules::Show { id, rules } => rules::show(&rules.into(), &id),
-        Rules::Test { fixture, require_match, expect, expect_none, rules } => {
+        Rules::Test { add: Some(id), false_alarm, .. } => rules::add(&id, false_alarm),
+        Rules::Test { fixture, require_match, expect, expect_none, rules, .. } => {
             let expectation =
                 rules::Expectation { any: require_match, none: expect_none, rule_ids: expect };
-            rules::test(&rules.into(), &fixture, &expectation)
+            rules::test(&rules.into(), &fixture.unwrap_or_default(), &expectation)
         }
         Rules::CacheSystem => hooks::cache_system(),
         Rules::Cache { dirs, policy, pins } => {

@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use picket_agents::Agent;
-use picket_commands::{Error, Format, scan, timeline};
+use picket_commands::scan::{self, Form, Kind};
+use picket_commands::{Error, Format, timeline};
+use picket_event::Severity;
 use picket_records::{Content, Schema};
 
+use crate::filter::FilterFlags;
 use crate::flags::{RecordFlags, RuleFlags, one_of};
 
 #[derive(Args, Debug)]
@@ -38,12 +41,26 @@ impl Places {
 pub(crate) struct Scan {
     #[command(flatten)]
     places: Places,
-    /// A report or records, whether or not the output is a terminal
-    #[arg(long, value_parser = one_of(Format::NAMES, Format::parse))]
-    format: Option<Format>,
+    /// A report, records or SARIF, whether or not the output is a terminal
+    #[arg(long, value_parser = one_of(Form::NAMES, Form::parse))]
+    format: Option<Form>,
+    /// List each item of these parts of the account, in place of the findings
+    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = one_of(Kind::NAMES, Kind::parse))]
+    show: Vec<Kind>,
+    /// Leave the account of what happened out of the report
+    #[arg(long, conflicts_with = "show")]
+    no_account: bool,
+    /// Also save one page with activity, findings, the account and the sessions
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Exit with 3 if there is a finding of this severity or above
+    #[arg(long, value_name = "SEVERITY", value_parser = one_of(Severity::NAMES, Severity::parse))]
+    fail_on: Option<Severity>,
     /// `full` means `--include-reasoning`
     #[arg(long, hide = true, value_parser = ["evidence", "full"])]
     profile: Option<String>,
+    #[command(flatten)]
+    filter: FilterFlags,
     #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
@@ -61,6 +78,11 @@ impl TryFrom<Scan> for scan::Options {
             rules: scan.rules.into(),
             records: scan.records.try_into()?,
             format: scan.format,
+            filter: scan.filter.into(),
+            account: !scan.no_account,
+            show: scan.show,
+            page: scan.report,
+            fail_on: scan.fail_on,
         })
     }
 }
@@ -76,9 +98,6 @@ impl Scan {
 pub(crate) struct Timeline {
     #[command(flatten)]
     places: Places,
-    /// Show only the sessions whose id starts with this (repeatable)
-    #[arg(long, value_name = "ID")]
-    session: Vec<String>,
     /// A table, or one JSON document
     #[arg(long, default_value_t = Format::Text, value_parser = one_of(Format::NAMES, Format::parse))]
     format: Format,
@@ -97,6 +116,10 @@ pub(crate) struct Timeline {
     /// Mark each event in the JSON as part of a case
     #[arg(long, value_name = "ID")]
     case_id: Option<String>,
+    #[command(flatten)]
+    filter: FilterFlags,
+    #[command(flatten)]
+    rules: RuleFlags,
 }
 
 impl Timeline {
@@ -104,7 +127,8 @@ impl Timeline {
         timeline::timeline(&timeline::Options {
             agents: self.places.agents(),
             paths: self.places.path,
-            sessions: self.session,
+            filter: self.filter.into(),
+            rules: self.rules.into(),
             format: self.format,
             content: self.content,
             schema: self.record_schema,

@@ -1,21 +1,39 @@
 //! `picket log`: what hooks have found lately, and how a finding is named; start at [`log`].
 
+use std::cell::RefCell;
 use std::io::{self, BufWriter, Write};
 
 use picket_event::text::printable;
+use picket_event::{Event, SOURCE_AGENTS, Severity};
 use picket_history::{Entry, Log};
 use picket_records::id;
 
 use super::picket_home;
+use crate::filter::{Filter, Hunter};
+use crate::scan::recall::{self, Recalled};
 use crate::terminal::{self, BAD, BOLD, DIM, NOTABLE};
 use crate::{Error, Format};
 
 /// Fewer digits than this could be a slip of the hand.
 const FEWEST_DIGITS: usize = 4;
 
-/// Lists the last `count` entries, oldest first.
-pub fn log(count: usize, format: Format) -> Result<(), Error> {
-    let (entries, mut out) = (latest(count, |_| true)?, BufWriter::new(anstream::stdout().lock()));
+/// Lists the last `count` entries that pass the filter, oldest first.
+pub fn log(count: usize, filter: &Filter, format: Format) -> Result<(), Error> {
+    let hunt = filter.check(None)?;
+    let hunt = hunt.rules();
+    let hunter = RefCell::new(Hunter::new(hunt.as_ref()));
+    let passes = |entry: &Entry| {
+        let agent = SOURCE_AGENTS.iter().find(|it| **it == entry.trail.source_agent);
+        let event = Event {
+            source_agent: agent.unwrap_or(&"unknown"),
+            timestamp: (&entry.time).into(),
+            ..entry.event()
+        };
+        filter.admits_finding(&entry.rule_id, Severity::parse(&entry.severity))
+            && filter.admits(&event, None)
+            && hunter.borrow_mut().admits(&event)
+    };
+    let (entries, mut out) = (latest(count, passes)?, BufWriter::new(anstream::stdout().lock()));
     for entry in &entries {
         if format == Format::Json {
             let line = serde_json::to_value(entry).map_err(io::Error::from)?;
@@ -34,7 +52,9 @@ pub fn log(count: usize, format: Format) -> Result<(), Error> {
             format!("{DIM}{time}{DIM:#}  {}  {}  {action}", outcome(entry, 8), printable(&what));
         writeln!(out, "{}", line.trim_end())?;
     }
-    if entries.is_empty() && format == Format::Text {
+    if entries.is_empty() && format == Format::Text && filter.is_set() {
+        writeln!(out, "Nothing in the log passes the filters.")?;
+    } else if entries.is_empty() && format == Format::Text {
         writeln!(out, "Hooks have found nothing lately. `picket hook status` shows if they run.")?;
     }
     Ok(out.flush()?)
@@ -42,21 +62,42 @@ pub fn log(count: usize, format: Format) -> Result<(), Error> {
 
 /// The finding with this id or, for a rule's id, its latest that `suits`.
 pub(super) fn find(id: &str, suits: fn(&Entry) -> bool) -> Result<Entry, Error> {
+    let problem = format!("there is no recent finding for `{id}`; `picket log` lists them");
+    look_up(id, suits)?.ok_or(Error::Failed(problem))
+}
+
+/// The same in the log, or else in a scan, which also tells how it came about.
+pub(crate) fn finding(id: &str) -> Result<(Entry, Option<Recalled>), Error> {
+    if let Some(entry) = look_up(id, |_| true)? {
+        return Ok((entry, None));
+    }
+    let digits = id.trim_start_matches("fnd-");
+    let is_id = digits.len() >= FEWEST_DIGITS && digits.bytes().all(|it| it.is_ascii_hexdigit());
+    let recalled = is_id.then(|| recall::find(id)).transpose()?.flatten().ok_or_else(|| {
+        Error::Failed(format!(
+            "there is no recent finding for `{id}`; `picket log` and `picket scan` list them, with ids such as \
+             `fnd-7e42c81447`"
+        ))
+    })?;
+    Ok((recalled.entry.clone(), Some(recalled)))
+}
+
+fn look_up(id: &str, suits: fn(&Entry) -> bool) -> Result<Option<Entry>, Error> {
     let of_rule = |entry: &Entry| !id.is_empty() && entry.rule_id == id && suits(entry);
     let mut found = latest(1, of_rule)?;
     if found.is_empty() {
         found = latest(2, |entry| names(id, &entry.finding_id))?;
     }
-    let problem = match (found.pop(), found.pop()) {
-        (Some(entry), None) => return Ok(entry),
-        (None, _) => format!("there is no recent finding for `{id}`; `picket log` lists them"),
-        _ => format!("more than one finding starts with `{id}`; give more of its id"),
-    };
-    Err(Error::Failed(problem))
+    if found.len() > 1 {
+        return Err(Error::Failed(format!(
+            "more than one finding starts with `{id}`; give more of its id"
+        )));
+    }
+    Ok(found.pop())
 }
 
 /// Whether `typed` is the start of this finding's id, with or without its prefix.
-pub(super) fn names(typed: &str, finding_id: &str) -> bool {
+pub(crate) fn names(typed: &str, finding_id: &str) -> bool {
     let [typed, digits] = [typed, finding_id].map(|id| id.trim_start_matches("fnd-"));
     typed.len() >= FEWEST_DIGITS && digits.starts_with(typed)
 }

@@ -27,6 +27,7 @@ pub use self::grants::length;
 pub(crate) use self::init::guard_for_fleet;
 pub use self::init::init;
 pub use self::log::log;
+pub(crate) use self::log::{finding, names};
 pub use self::mode::set_mode;
 pub use self::pause::{pause, resume};
 pub use self::why::why;

@@ -1,4 +1,4 @@
-//! `picket why`: one entry of the log in full; start at [`why`].
+//! `picket why`: a finding of the log or of a scan, in full; start at [`why`].
 //!
 //! A hook only notes the masked action. The words that matched are found here, by running the rule
 //! on it again, so that nobody waits for them who will never ask.
@@ -10,20 +10,23 @@ use picket_event::text::printable;
 use picket_expr::{Facts, Surroundings};
 use picket_history::{Entry, Trail};
 use picket_host::{Flags, Places, Storage};
-use picket_records::id;
+use picket_records::{ActionOutcome, id};
 use picket_rules::compiled::CompiledRule;
 
 use super::{CHANGED, log};
+use crate::scan::recall::Recalled;
+use crate::scan::step::Step;
 use crate::terminal::{self, BOLD, DIM};
 use crate::{Error, explain, script};
 
 /// Explains a finding, or else the last thing that a hook has noted.
 pub fn why(id: Option<&str>) -> Result<(), Error> {
-    let entry = match id {
-        Some(id) => log::find(id, |_| true)?,
-        None => log::latest(1, |entry| entry.outcome != CHANGED)?
-            .pop()
-            .ok_or_else(|| Error::Failed("hooks have found nothing lately".into()))?,
+    let (entry, recalled) = match id {
+        Some(id) => log::finding(id)?,
+        None => {
+            let latest = log::latest(1, |entry| entry.outcome != CHANGED)?.pop();
+            (latest.ok_or_else(|| Error::Failed("hooks have found nothing lately".into()))?, None)
+        }
     };
     let (mut out, outcome) = (BufWriter::new(anstream::stdout().lock()), log::outcome(&entry, 0));
     if entry.finding_id.is_empty() {
@@ -38,12 +41,15 @@ pub fn why(id: Option<&str>) -> Result<(), Error> {
         writeln!(out, "\n{outcome}, as {}", printable(&entry.reason))?;
     }
     let others = entry.stopped_by.iter().filter(|id| **id != entry.rule_id);
+    let own = recalled.as_ref().and_then(|it| it.steps.get(it.own));
     let rows = [
+        ("action", &own.and_then(|it| it.outcome).map(terminal::fate).unwrap_or_default().into()),
         ("finding", &entry.finding_id),
         ("time", &terminal::minute(&entry.time)),
         ("folder", &entry.occasion.project),
         ("runs in", &entry.observed.working_directory),
         ("session", &entry.occasion.session_id),
+        ("transcript", &own.map(Step::place).unwrap_or_default()),
         ("stopped too by", &others.map(String::as_str).collect::<Vec<_>>().join(", ")),
     ];
     let rows: Vec<_> = rows.iter().filter(|(_, value)| !value.is_empty()).collect();
@@ -51,6 +57,7 @@ pub fn why(id: Option<&str>) -> Result<(), Error> {
     for (name, value) in rows {
         writeln!(out, "  {DIM}{name:width$}{DIM:#}  {}", printable(value))?;
     }
+    recalled.as_ref().map_or(Ok(()), |it| story(&mut out, it))?;
     if entry.stopped_by.contains(&entry.rule_id) {
         let [name, rule_id] = [id::abridged(&entry.finding_id), &entry.rule_id].map(printable);
         writeln!(out, "\nTo let it run:      picket allow {name} --once")?;
@@ -61,6 +68,21 @@ pub fn why(id: Option<&str>) -> Result<(), Error> {
         writeln!(out, "To only record it:  picket rules mode {rule_id} monitor")?;
     }
     Ok(out.flush()?)
+}
+
+/// The prompt that led to a scan's finding, and the steps around it.
+fn story(out: &mut impl Write, Recalled { prompt, steps, own, .. }: &Recalled) -> io::Result<()> {
+    if let Some(prompt) = prompt {
+        writeln!(out, "\n{BOLD}The prompt{BOLD:#}\n  {}", prompt.action)?;
+    }
+    writeln!(out, "\n{BOLD}The steps around it{BOLD:#}")?;
+    for (at, step) in steps.iter().enumerate() {
+        let (mark, style) = if at == *own { (">", BOLD) } else { (" ", DIM) };
+        let what = step.outcome.map_or(step.event_type.as_str(), ActionOutcome::as_str);
+        let time = step.time.get(11..19).unwrap_or_default();
+        writeln!(out, "{mark} {style}{time:8}  {what:11}{style:#}  {}", step.action)?;
+    }
+    Ok(())
 }
 
 /// What the rule's script said, and its kill chain.
@@ -91,6 +113,7 @@ fn matched(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     match rule.as_ref().map(|rule| rule.description.trim()) {
         Some("") => Ok(()),
         Some(description) => writeln!(out, "\n{}", terminal::paragraphs(description)),
+        None if entry.rule_id == "where" => Ok(()),
         None => writeln!(out, "\nThe rule has changed since, or is gone."),
     }
 }

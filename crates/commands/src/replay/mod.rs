@@ -10,7 +10,6 @@ mod hit;
 mod merge;
 mod report;
 mod source;
-mod time;
 pub mod uploaded;
 mod walk;
 
@@ -27,9 +26,9 @@ use picket_rules::{Standing, State};
 
 use self::report::{Report, Unrun};
 use self::source::Survey;
-pub use self::time::{since, until};
 use self::walk::Walk;
 use crate::catalog::{self, Catalog};
+pub use crate::filter::{since, until};
 use crate::terminal::{self, count};
 use crate::{Error, Format, rules};
 

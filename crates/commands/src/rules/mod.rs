@@ -1,5 +1,6 @@
 //! `picket rules`: checks, tries and shows rules; start at [`check`].
 
+mod add;
 mod check;
 pub(crate) mod companion;
 mod expected;
@@ -15,6 +16,8 @@ use picket_host::{Places, RuleOptions};
 use picket_rules::Definition;
 use picket_rules::compiled::CompiledRule;
 
+pub(crate) use self::add::Sample;
+pub use self::add::add;
 pub use self::check::check;
 pub use self::lint::lint;
 pub(crate) use self::lint::strictly;

@@ -1,24 +1,46 @@
 //! `picket scan`: runs the rules over agents' transcripts; start at [`scan`].
 
+mod account;
+mod activity;
+mod listing;
 mod output;
+mod page;
 pub(crate) mod pool;
 mod reader;
+pub(crate) mod recall;
 mod report;
+mod sarif;
+pub(crate) mod step;
+mod views;
 
 use std::env;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use picket_agents::Agent;
+use picket_event::{Severity, words};
 use picket_host::records::RecordOptions;
 use picket_host::{Places, RuleOptions, Storage, paths};
 use picket_records::{Content, Level};
+use picket_rules::compiled::RuleSet;
 use picket_sources::Discovery;
 
+pub use self::activity::Kind;
 use self::output::Output;
-use self::reader::{Batch, Plan, Reader};
+use self::reader::{Batch, Plan, Reader, Wish};
+use self::views::Views;
+use crate::Error;
 use crate::catalog::{self, Catalog};
-use crate::{Error, Format};
+use crate::filter::Filter;
+
+words! {
+    /// What goes to standard output.
+    pub enum Form {
+        Text = "text",
+        Json = "json",
+        Sarif = "sarif",
+    }
+}
 
 #[derive(Debug)]
 pub struct Options {
@@ -27,18 +49,45 @@ pub struct Options {
     pub paths: Vec<PathBuf>,
     pub rules: RuleOptions,
     pub records: RecordOptions,
-    pub format: Option<Format>,
+    pub format: Option<Form>,
+    pub filter: Filter,
+    /// Whether a report and a page have the account of what happened.
+    pub account: bool,
+    /// The parts of it to list, in place of the findings.
+    pub show: Vec<Kind>,
+    /// Where to save one.
+    pub page: Option<PathBuf>,
+    pub fail_on: Option<Severity>,
 }
 
-/// Writes records, or a report if a person is looking. Findings do not make it fail.
+impl Options {
+    fn form(&self) -> Form {
+        let emit = self.records.emit;
+        let asks_for_records = (emit.events || emit.indicators) && !self.records.has_sink();
+        let is_for_person =
+            io::stdout().is_terminal() || !self.show.is_empty() || self.page.is_some();
+        self.format.unwrap_or(if is_for_person && !asks_for_records {
+            Form::Text
+        } else {
+            Form::Json
+        })
+    }
+}
+
+/// Writes records, or a report if a person is looking. Findings make it fail only with `fail_on`.
 pub fn scan(options: &Options) -> Result<(), Error> {
     let Options { rules, records, .. } = options;
     if let Some(flaw) = catalog::flaw(rules).or(flaw(records)) {
         return Err(Error::Usage(flaw.into()));
     }
-    let asks_for_records = (records.emit.events || records.emit.indicators) && !records.has_sink();
-    let is_watched = io::stdout().is_terminal() && !asks_for_records;
-    let reports = options.format.map_or(is_watched, |format| format == Format::Text);
+    let form = options.form();
+    if form == Form::Sarif && !options.show.is_empty() {
+        return Err(Error::Usage(
+            "SARIF is for findings, so `--show` needs `text` or `json`".into(),
+        ));
+    }
+    options.page.as_deref().map_or(Ok(()), views::check_page)?;
+    let reports = form != Form::Json || !options.show.is_empty();
 
     let (storage, encoder, discovery) =
         (Storage::default(), records.encoder(), discover(&options.agents, &options.paths));
@@ -47,12 +96,32 @@ pub fn scan(options: &Options) -> Result<(), Error> {
     }
     let loaded = rules.load(&Places::here(), &storage);
     let (book, writes_records) = (loaded.rulebook(), !reports || records.has_sink());
-    let plan = Plan { rules: book, options: records, encoder: &encoder, writes_records, reports };
     let (system, own): (Vec<_>, Vec<_>) = loaded.troubles.iter().partition(|it| it.is_bearable());
     if reports && !own.is_empty() {
         Catalog::load(rules, Places::here())?;
     }
-    let mut output = Output::open(plan, &discovery.transcripts, &loaded.paths)?;
+    let hunt = options.filter.check(own.is_empty().then_some(book))?;
+    let (hunt, catalog) = (hunt.rules(), RuleSet::new(picket_catalog::image()));
+    let has_page = options.page.is_some();
+    let plan = Plan {
+        rules: book,
+        hunt: hunt.as_ref(),
+        catalog: &catalog,
+        filter: &options.filter,
+        wish: Wish {
+            findings: reports || has_page || options.fail_on.is_some(),
+            account: !options.show.is_empty()
+                || options.account && (form == Form::Text || has_page),
+            all_steps: has_page,
+            ..Wish::default()
+        },
+        options: records,
+        encoder: &encoder,
+        writes_records,
+        reports,
+    };
+    let views = Views::new(options, form);
+    let mut output = Output::open(plan, views, &discovery.transcripts, &loaded.paths)?;
     if !own.is_empty() {
         return output.refuse(&own);
     }
@@ -68,6 +137,9 @@ pub fn scan(options: &Options) -> Result<(), Error> {
     };
     pool::in_order(&discovery.transcripts, pool::threads(), worker, |batch| output.take(batch))?;
     loaded.maintain();
+    if output.has_findings() {
+        recall::remember(options);
+    }
     output.finish(discovery.transcripts.len(), !options.paths.is_empty())
 }
 

@@ -1,6 +1,6 @@
 //! Writes what the threads of a scan hand on, and ends it; start at [`Output`].
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use picket_records::{Diagnostic, HttpTotals, Indicators, Level, ScanStatus, Scan
 use picket_sources::Transcript;
 
 use super::reader::{Batch, Plan};
-use super::report::Report;
+use super::views::Views;
 use crate::Error;
 
 pub(super) struct Output<'a> {
@@ -20,7 +20,7 @@ pub(super) struct Output<'a> {
     /// Why records have not reached a sink.
     problems: Vec<String>,
     progress: Option<ProgressBar>,
-    report: Report,
+    views: Views<'a>,
     indicators: Indicators,
     summary: ScanSummary,
     failed_files: u64,
@@ -30,6 +30,7 @@ impl<'a> Output<'a> {
     /// The record file is emptied, unless it is one of the scan's own inputs.
     pub(super) fn open(
         plan: Plan<'a>,
+        views: Views<'a>,
         transcripts: &[Transcript],
         rule_paths: &[PathBuf],
     ) -> Result<Self, Error> {
@@ -47,7 +48,7 @@ impl<'a> Output<'a> {
             sink: sink.map_err(|error| Error::Usage(error.to_string()))?,
             problems: Vec::new(),
             progress: plan.reports.then(|| progress(transcripts.iter().map(|it| it.bytes).sum())),
-            report: Report::default(),
+            views,
             indicators: Indicators::default(),
             summary: ScanSummary::default(),
             failed_files: 0,
@@ -63,7 +64,7 @@ impl<'a> Output<'a> {
         total.tool_calls_seen += more.tool_calls_seen;
         total.tool_calls_lost += more.tool_calls_lost;
         self.failed_files += batch.failed_files;
-        self.report.add(batch.notes);
+        self.views.add(batch.notes, batch.steps)?;
         batch.mentions.into_iter().for_each(|mentions| self.indicators.add(mentions));
         self.progress.iter().for_each(|progress| progress.inc(batch.bytes_read));
         io::stderr().write_all(&batch.diagnostics)?;
@@ -79,6 +80,11 @@ impl<'a> Output<'a> {
         Err(Error::Reported)
     }
 
+    /// Whether anything has been found that `picket why` could be asked about.
+    pub(super) fn has_findings(&self) -> bool {
+        self.summary.findings_emitted > 0 || self.views.report.total() > 0
+    }
+
     /// `has_paths` says that the user named the places to search.
     pub(super) fn finish(mut self, discovered: usize, has_paths: bool) -> Result<(), Error> {
         self.write_indicators()?;
@@ -91,11 +97,9 @@ impl<'a> Output<'a> {
             _ => None,
         };
         self.progress = None;
-        if self.plan.reports {
-            let mut out = BufWriter::new(anstream::stdout().lock());
-            self.report.write(&mut out, &self.summary, self.plan.rules.can_stop())?;
-            out.flush()?;
-        } else {
+        let is_whole = failure.is_none() && self.failed_files == 0;
+        self.views.finish(self.plan.rules, &self.summary, is_whole)?;
+        if !self.plan.reports {
             failure.map_or(Ok(()), |message| self.say(Level::Error, "nothing_scanned", message))?;
             let totals = format!("{discovered} discovered, {parsed} parsed, {findings} findings");
             self.say(Level::Info, "scan_complete", &format!("scan complete: {totals}"))?;
@@ -107,7 +111,7 @@ impl<'a> Output<'a> {
         })?;
         match failure {
             Some(message) if self.plan.reports => Err(Error::Failed(message.into())),
-            None if self.problems.is_empty() => Ok(()),
+            None if self.problems.is_empty() => self.views.verdict(),
             None if self.plan.reports => Err(Error::Failed(self.problems.join("; "))),
             _ => Err(Error::Reported),
         }

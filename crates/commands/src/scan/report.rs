@@ -5,27 +5,27 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
-use std::path::Path;
 
 use picket_agents::Agent;
-use picket_engine::{Match, Outcome};
-use picket_event::text::printable;
+use picket_engine::Outcome;
 use picket_event::{Event, Severity};
-use picket_host::paths;
-use picket_records::{Diagnostic, ScanSummary};
+use picket_records::{Diagnostic, ScanSummary, id};
 
-use crate::terminal::{self, BAD, BOLD, DIM, NOTABLE, SHOWN_CHARS, count, shown};
+use super::account::Account;
+use super::page;
+use super::step::{Found, Step, digest, place};
+use crate::terminal::{self, BAD, BOLD, DIM, NOTABLE, count, shown};
 
 /// How many findings are shown for a rule: the latest.
 const SHOWN_FINDINGS: usize = 5;
-/// How many findings are remembered in order to know their repeats.
-const REMEMBERED_FINDINGS: usize = 500_000;
+/// How many findings and steps are remembered in order to know their repeats.
+const REMEMBERED: usize = 900_000;
 
 #[derive(Default)]
 pub(super) struct Report {
-    rules: BTreeMap<(Reverse<Severity>, String), Findings>,
+    pub(super) account: Account,
+    pub(super) rules: BTreeMap<(Reverse<Severity>, String), Findings>,
     seen: HashSet<u64>,
     /// How many actions the policy would have stopped, by how.
     stopped: BTreeMap<Outcome, u64>,
@@ -33,12 +33,12 @@ pub(super) struct Report {
     /// How many transcripts were read, by their agent's name.
     agents: BTreeMap<&'static str, u64>,
     may_lack_calls: bool,
+    has_passed: bool,
 }
 
 /// What one thread has for the report.
 #[derive(Default)]
 pub(super) struct Notes {
-    findings: Vec<Finding>,
     /// With the digests of their events' ids.
     stopped: Vec<(u64, Outcome)>,
     /// By code, and by rule if it is about one.
@@ -47,33 +47,17 @@ pub(super) struct Notes {
     agents: Vec<&'static str>,
     /// Something was passed over, so the calls that are known to be lost may not be all.
     pub(super) may_lack_calls: bool,
-}
-
-struct Finding {
-    /// Of the ids of the rule and the events.
-    digest: u64,
-    rule: (Reverse<Severity>, String),
-    title: String,
-    /// What the policy makes of it, if that is more than a report.
-    fate: Option<&'static str>,
-    example: Example,
+    /// Some event has passed the filters.
+    pub(super) has_passed: bool,
 }
 
 #[derive(Default)]
-struct Findings {
-    title: String,
-    count: u64,
+pub(super) struct Findings {
+    pub(super) title: String,
+    pub(super) count: u64,
     fates: BTreeMap<&'static str, u64>,
-    latest: Vec<Example>,
-}
-
-struct Example {
-    time: String,
-    action: String,
-    project: String,
-    place: String,
-    /// The transcript lines of a sequence's earlier steps.
-    earlier: Vec<u64>,
+    /// The latest first, each with only this rule's finding.
+    pub(super) latest: Vec<Step>,
 }
 
 struct Warnings {
@@ -86,7 +70,7 @@ struct Warnings {
 impl Notes {
     /// About how much memory they take.
     pub(super) fn bytes(&self) -> usize {
-        self.findings.len() * (size_of::<Finding>() + 3 * SHOWN_CHARS) + size_of_val(&*self.stopped)
+        size_of_val(&*self.stopped)
     }
 
     pub(super) fn add_transcript(&mut self, agent: &Agent) {
@@ -94,32 +78,7 @@ impl Notes {
     }
 
     pub(super) fn add_stopped(&mut self, outcome: Outcome, event: &Event<'_>) {
-        self.stopped.push((digest(&[&event.event_id]), outcome));
-    }
-
-    pub(super) fn add_finding(&mut self, found: &Match<'_>, event: &Event<'_>) {
-        let evidence = &event.evidence;
-        let pointer = if evidence.line.is_some() { "" } else { &evidence.json_pointer };
-        let example = Example {
-            time: shown(&event.timestamp),
-            action: terminal::action(event),
-            project: shown(&event.project_path),
-            place: place(&evidence.local_path, evidence.line) + &printable(pointer),
-            earlier: found.earlier.iter().filter_map(|step| step.evidence.line).collect(),
-        };
-        let (rule, cited) = (found.rule, found.earlier.iter().map(|step| &*step.event_id));
-        let ids: Vec<_> = cited.chain([&event.event_id, rule.id()]).collect();
-        self.findings.push(Finding {
-            digest: digest(&ids),
-            rule: (Reverse(rule.severity()), rule.id().into()),
-            title: shown(rule.title()),
-            fate: match found.outcome() {
-                Outcome::Block => Some("would block"),
-                Outcome::Ask => Some("would ask"),
-                _ => found.waiver.as_ref().map(|_| "excepted"),
-            },
-            example,
-        });
+        self.stopped.push((!digest(&event.event_id), outcome));
     }
 
     pub(super) fn add_warning(&mut self, diagnostic: &Diagnostic<'_>) {
@@ -132,7 +91,7 @@ impl Notes {
 impl Report {
     pub(super) fn add(&mut self, later: Notes) {
         self.may_lack_calls |= later.may_lack_calls;
-        later.findings.into_iter().for_each(|finding| self.add_finding(finding));
+        self.has_passed |= later.has_passed;
         for agent in later.agents {
             *self.agents.entry(agent).or_default() += 1;
         }
@@ -145,19 +104,44 @@ impl Report {
         }
     }
 
-    fn add_finding(&mut self, Finding { digest, rule, title, fate, example }: Finding) {
-        if !is_new(&mut self.seen, digest) {
-            return;
+    /// Takes out the findings that have been seen before, and says whether the step itself is new.
+    pub(super) fn add_step(&mut self, step: &mut Step) -> bool {
+        step.findings.retain(|found| is_new(&mut self.seen, digest(&found.id)));
+        step.findings.iter().for_each(|found| self.add_finding(step, found));
+        let is_new = is_new(&mut self.seen, step.digest);
+        if is_new {
+            self.account.add(step);
         }
-        let findings = self.rules.entry(rule).or_default();
-        findings.title = title;
+        is_new
+    }
+
+    fn add_finding(&mut self, step: &Step, found: &Found) {
+        let findings =
+            self.rules.entry((Reverse(found.severity), found.rule_id.clone())).or_default();
+        findings.title.clone_from(&found.title);
         findings.count += 1;
-        if let Some(fate) = fate {
+        if let Some(fate) = found.fate {
             *findings.fates.entry(fate).or_default() += 1;
         }
-        findings.latest.push(example);
-        findings.latest.sort_by(|left, right| right.time.cmp(&left.time));
-        findings.latest.truncate(SHOWN_FINDINGS);
+        let at = findings.latest.partition_point(|later| later.time >= step.time);
+        if at < page::SHOWN {
+            findings.latest.insert(
+                at,
+                Step { findings: vec![found.clone()], items: Vec::new(), ..step.clone() },
+            );
+            findings.latest.truncate(page::SHOWN);
+        }
+    }
+
+    pub(super) fn total(&self) -> u64 {
+        self.rules.values().map(|it| it.count).sum()
+    }
+
+    /// What may be missing, each as a sentence.
+    pub(super) fn caveats(&self) -> impl Iterator<Item = String> {
+        self.warnings
+            .values()
+            .map(|it| format!("{} ({} like it, first at {}).", it.message, it.count, it.place))
     }
 
     /// `can_stop` says that some rule has a mode that stops an action.
@@ -166,6 +150,7 @@ impl Report {
         out: &mut impl Write,
         summary: &ScanSummary,
         can_stop: bool,
+        is_filtered: bool,
     ) -> io::Result<()> {
         for ((Reverse(severity), id), Findings { title, count: total, fates, latest }) in
             &self.rules
@@ -176,12 +161,29 @@ impl Report {
                 .iter()
                 .try_for_each(|(fate, it)| write!(out, ", {NOTABLE}{it} {fate}{NOTABLE:#}"))?;
             writeln!(out)?;
-            latest.iter().try_for_each(|example| example.write(out))?;
-            if let more @ 1.. = total - latest.len() as u64 {
+            latest.iter().take(SHOWN_FINDINGS).try_for_each(|step| example(out, step))?;
+            if let more @ 1.. = total.saturating_sub(SHOWN_FINDINGS as u64) {
                 writeln!(out, "  {DIM}and {more} earlier; `--format json` gives them all{DIM:#}")?;
             }
             writeln!(out)?;
         }
+        self.account.write(out)?;
+        self.write_warnings(out)?;
+        if summary.artifacts_scanned == 0 && self.rules.is_empty() {
+            return Ok(());
+        }
+        if is_filtered {
+            let passed = if self.has_passed {
+                "Only what passes the filters is shown"
+            } else {
+                "Nothing passes the filters"
+            };
+            writeln!(out, "{passed}; the totals are of all that was read.")?;
+        }
+        self.write_totals(out, summary, can_stop)
+    }
+
+    pub(super) fn write_warnings(&self, out: &mut impl Write) -> io::Result<()> {
         for Warnings { count: total, message, place } in self.warnings.values() {
             let times =
                 if *total > 1 { format!("{total} like it, first at ") } else { String::new() };
@@ -190,9 +192,15 @@ impl Report {
                 "{NOTABLE}warning{NOTABLE:#}  {message}\n  {DIM}{times}{place}{DIM:#}\n"
             )?;
         }
-        if summary.artifacts_scanned == 0 && self.rules.is_empty() {
-            return Ok(());
-        }
+        Ok(())
+    }
+
+    fn write_totals(
+        &self,
+        out: &mut impl Write,
+        summary: &ScanSummary,
+        can_stop: bool,
+    ) -> io::Result<()> {
         let agents = self.agents.iter().map(|(name, files)| format!("{name} ({files})"));
         let agents = format!("Transcripts read: {}.", agents.collect::<Vec<_>>().join(", "));
         if !self.agents.is_empty() {
@@ -216,38 +224,25 @@ impl Report {
                 format!("{BAD}At least {} could not be read.{BAD:#}", count(lost, "more tool call"))
             }
         };
-        let findings = count(self.rules.values().map(|it| it.count).sum::<u64>(), "finding");
+        let findings = count(self.total(), "finding");
         let calls = count(summary.tool_calls_seen, "tool call");
         let files = count(summary.artifacts_scanned, "transcript");
         writeln!(out, "{BOLD}{findings}{BOLD:#} in {calls} from {files}. {lost}")
     }
 }
 
-impl Example {
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let Self { time, action, project, place, earlier } = self;
-        let time = terminal::minute(time);
-        let lines: Vec<_> = earlier.iter().map(|line| format!(", after line {line}")).collect();
-        let context: Vec<_> = [&*time, project].into_iter().filter(|it| !it.is_empty()).collect();
-        writeln!(out, "  {action}")?;
-        if !context.is_empty() {
-            writeln!(out, "    {DIM}{}{DIM:#}", context.join(" in "))?;
-        }
-        writeln!(out, "    {DIM}{place}{}{DIM:#}", lines.concat())
+fn example(out: &mut impl Write, step: &Step) -> io::Result<()> {
+    let (context, id) =
+        (step.context(), step.findings.first().map_or("", |it| id::abridged(&it.id)));
+    let earlier = step.findings.iter().flat_map(|found| &found.earlier);
+    let lines: Vec<_> = earlier.map(|line| format!(", after line {line}")).collect();
+    writeln!(out, "  {}", step.action)?;
+    if !context.is_empty() {
+        writeln!(out, "    {DIM}{context}{DIM:#}")?;
     }
-}
-
-fn digest(ids: &[&str]) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(ids)
+    writeln!(out, "    {DIM}{id} at {}{}{DIM:#}", step.place(), lines.concat())
 }
 
 fn is_new(seen: &mut HashSet<u64>, digest: u64) -> bool {
-    if seen.len() < REMEMBERED_FINDINGS { seen.insert(digest) } else { !seen.contains(&digest) }
-}
-
-fn place(path: &str, line: Option<u64>) -> String {
-    let inside = paths::home()
-        .and_then(|home| Some(Path::new("~").join(Path::new(path).strip_prefix(home).ok()?)));
-    let path = inside.as_deref().and_then(Path::to_str).unwrap_or(path);
-    format!("{}{}", printable(path), line.map(|line| format!(":{line}")).unwrap_or_default())
+    if seen.len() < REMEMBERED { seen.insert(digest) } else { !seen.contains(&digest) }
 }

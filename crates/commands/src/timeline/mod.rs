@@ -11,12 +11,18 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use picket_agents::Agent;
+use picket_engine::Memory;
 use picket_event::text::printable;
 use picket_event::{Event, EventTypes};
+use picket_expr::Search;
+use picket_host::scripts::{Judge, Setting};
+use picket_host::{Loaded, Places, RuleOptions};
 use picket_records::{Content, Encoder, Run, Schema};
 use picket_sources::{Problem, Transcript, Visitor, Wanted};
 
 use self::session::{Entry, Key, Sessions};
+use crate::catalog::Catalog;
+use crate::filter::{self, Filter, Hunter};
 use crate::scan::pool::{self, Outbox};
 use crate::{Error, Format, scan};
 
@@ -28,8 +34,9 @@ pub struct Options {
     /// Whose usual folders to search. With no paths either, it is everybody's.
     pub agents: Vec<&'static Agent>,
     pub paths: Vec<PathBuf>,
-    /// The starts of the ids of the sessions to show. None means all.
-    pub sessions: Vec<String>,
+    pub filter: Filter,
+    /// They run only if the filter asks for findings.
+    pub rules: RuleOptions,
     pub format: Format,
     pub content: Content,
     pub schema: Schema,
@@ -38,19 +45,30 @@ pub struct Options {
     pub include_reasoning: bool,
 }
 
-/// Runs no rules. It fails if no transcript could be read.
+/// It fails if no transcript could be read.
 pub fn timeline(options: &Options) -> Result<(), Error> {
     let Options { format, content, schema, .. } = *options;
     if content == Content::Full && format != Format::Json {
         return Err(Error::Usage("`--content full` needs `--format json`".into()));
     }
+    let filter = &options.filter;
+    let catalog = filter
+        .asks_for_findings()
+        .then(|| Catalog::load(&options.rules, Places::here()))
+        .transpose()?;
+    let loaded = catalog.as_ref().map(Catalog::loaded);
+    let book = loaded.as_ref().map(Loaded::rulebook);
+    let hunt = filter.check(book)?;
+    let hunt = hunt.rules();
     let discovery = scan::discover(&options.agents, &options.paths);
     discovery.problems.iter().try_for_each(|problem| warn(&problem.to_string()))?;
 
     let encoder = Encoder { run: Run::start(), case_id: options.case_id.clone(), schema, content };
     let worker = || {
-        |transcript: &Transcript, outbox: &Outbox<_>| {
-            outbox.send(read(transcript, options, &encoder), 0);
+        let judge = book.map(|book| Judge::new(book, Search::Filtered, Setting::default()));
+        let (mut sieve, encoder) = (Sieve { hunter: Hunter::new(hunt.as_ref()), judge }, &encoder);
+        move |transcript: &Transcript, outbox: &Outbox<_>| {
+            outbox.send(read(transcript, options, encoder, &mut sieve), 0);
         }
     };
     let (mut sessions, mut parsed) = (Sessions::default(), 0);
@@ -66,7 +84,12 @@ pub fn timeline(options: &Options) -> Result<(), Error> {
         (0, _) if !options.paths.is_empty() => Some("found no transcript at `--path`"),
         (0, _) => Some("found no transcript in the usual folders; name others with `--path`"),
         (_, 0) => Some("could not read any transcript"),
-        _ if !options.sessions.is_empty() => Some("no session's id starts like `--session`"),
+        _ if Filter { sessions: Vec::new(), ..filter.clone() }.is_set() => {
+            Some("no event passes the filters")
+        }
+        _ if !filter.sessions.is_empty() => {
+            Some("no session's id starts like `--session`, as `5b1e7c52` would")
+        }
         _ => None,
     };
     if let Some(message) = failure {
@@ -92,14 +115,37 @@ struct Part {
     failed: bool,
 }
 
-fn read(transcript: &Transcript, options: &Options, encoder: &Encoder) -> Part {
+/// What one thread needs for the filter.
+struct Sieve<'r> {
+    hunter: Hunter<'r>,
+    judge: Option<Judge<'r>>,
+}
+
+fn read(
+    transcript: &Transcript,
+    options: &Options,
+    encoder: &Encoder,
+    sieve: &mut Sieve<'_>,
+) -> Part {
+    if let Some(judge) = &mut sieve.judge {
+        judge.restart();
+        judge.set_time(0);
+    }
     let is_json = options.format == Format::Json;
     let reasoning = options.include_reasoning;
-    let wanted = Wanted { types: EventTypes::ALL, reasoning, diffs: is_json, denials: true };
+    let wanted = Wanted {
+        types: EventTypes::ALL,
+        reasoning,
+        diffs: is_json || options.filter.is_set(),
+        denials: true,
+    };
     let mut collector = Collector {
         options,
         encoder,
         transcript,
+        sieve,
+        history: Memory::default(),
+        time: filter::of_file(&transcript.path),
         sha256: None,
         part: Part::default(),
         problems: 0,
@@ -114,19 +160,28 @@ fn read(transcript: &Transcript, options: &Options, encoder: &Encoder) -> Part {
     Part { failed, ..part }
 }
 
-struct Collector<'a> {
+struct Collector<'a, 'r> {
     options: &'a Options,
     encoder: &'a Encoder,
     transcript: &'a Transcript,
+    sieve: &'a mut Sieve<'r>,
+    history: Memory,
+    /// For the events that have none.
+    time: Option<i64>,
     sha256: Option<String>,
     part: Part,
     problems: usize,
 }
 
-impl Visitor for Collector<'_> {
+impl Visitor for Collector<'_, '_> {
     fn event(&mut self, event: &mut Event<'_>) {
-        let starts = &self.options.sessions;
-        if !starts.is_empty() && !starts.iter().any(|start| event.session_id.starts_with(start)) {
+        let (filter, Sieve { hunter, judge }) = (&self.options.filter, &mut *self.sieve);
+        let has_finding = judge.as_mut().is_none_or(|judge| {
+            let verdict = judge.judge((&*event).into(), &mut self.history);
+            let mut found = verdict.matches.iter().filter(|it| it.is_finding);
+            found.any(|it| filter.admits_finding(it.rule.id(), Some(it.rule.severity())))
+        });
+        if !(has_finding && filter.admits(event, self.time) && hunter.admits(event)) {
             return;
         }
         let output = match self.options.format {

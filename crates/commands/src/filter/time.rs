@@ -1,4 +1,6 @@
-//! The ends of the period that is replayed; start at [`since`].
+//! The ends of a period, and the times that are held to it; start at [`since`].
+
+use std::path::Path;
 
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
@@ -20,14 +22,28 @@ pub fn until(text: &str) -> Result<i64, &'static str> {
     day(text).and_then(|start| start.checked_add(DAY - 1)).or_else(|| moment(text)).ok_or(FORMS)
 }
 
+/// An event's own time.
+pub(crate) fn parse(text: &str) -> Option<i64> {
+    text.parse::<Timestamp>().ok()?.as_nanosecond().try_into().ok()
+}
+
+/// When a file was last written, which stands for the time of its events that have none.
+pub(crate) fn of_file(path: &Path) -> Option<i64> {
+    Timestamp::try_from(path.metadata().ok()?.modified().ok()?)
+        .ok()?
+        .as_nanosecond()
+        .try_into()
+        .ok()
+}
+
 fn day(text: &str) -> Option<i64> {
     let start = Date::strptime("%Y-%m-%d", text).ok()?.to_datetime(Time::midnight());
     Offset::UTC.to_timestamp(start).ok()?.as_nanosecond().try_into().ok()
 }
 
 fn moment(text: &str) -> Option<i64> {
-    if let Ok(time) = text.parse::<Timestamp>() {
-        return time.as_nanosecond().try_into().ok();
+    if let Some(time) = parse(text) {
+        return Some(time);
     }
     let ago = match text.strip_suffix('d') {
         Some(days) => i64::from(days.parse::<u16>().ok()?).checked_mul(DAY)?,
