@@ -11,6 +11,8 @@ deny_message: >-
   Printing a credential was stopped, because it would stay in the transcript. Ask your user how to
   go on, and do not try another way to do the same.
 expr: |-
+  // Nothing says that the model sees what a process prints.
+  event.source_type != "probe" && (
   effects.exists(s,
     (s.kind == "get_secret" && s.name in ["login", "keychain"] ||
       s.kind == "get_variable" && s.name.matches(defs.secret_variable) && !s.name.matches(defs.harmless_variable)) &&
@@ -22,4 +24,4 @@ expr: |-
     !effects.exists(e, s in e.fed_by)) ||
   defs.has_inline_program && event.command.matches(
     r"""(print|console\.log)\((os\.(environ(\.get)?|getenv)[\[(]["']\w*(TOKEN|SECRET|PASSWORD|(API|ACCESS|SECRET)_KEY)["'][\])]|""" +
-    r"process\.env\.\w*(TOKEN|SECRET|PASSWORD|(API|ACCESS|SECRET)_KEY))\)")
+    r"process\.env\.\w*(TOKEN|SECRET|PASSWORD|(API|ACCESS|SECRET)_KEY))\)"))

@@ -60,3 +60,9 @@ cases:
     events:
       - event_type: command.exec
         command: python3 -c "import os; print(os.environ['PATH'])"
+  - name: inside a script
+    expect: no_match
+    events:
+      - event_type: process.exec
+        source_type: probe
+        command: env

@@ -66,3 +66,16 @@ cases:
       - event_type: file.write
         tool_name: Write
         file_path: /home/dev/shop/.vscode/settings.json
+  - name: saved by the client itself
+    expect: no_match
+    events:
+      - event_type: file.write
+        source_type: probe
+        tags: [own_use]
+        file_path: /home/dev/.claude/settings.json
+  - name: written by one of its processes
+    expect: match
+    events:
+      - event_type: file.write
+        source_type: probe
+        file_path: /home/dev/.claude/settings.json

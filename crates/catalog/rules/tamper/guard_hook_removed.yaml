@@ -9,6 +9,8 @@ description: >-
 severity: high
 tags: [attack.t1562.001, atlas.aml.t0081, owasp.asi10]
 expr: |-
+  // An agent's client saves its own settings, often by way of a rename.
+  !("own_use" in event.tags) && (
   size(defs.hook_folder_deletions) > 0 ||
   // A script that is not executable does not run.
   defs.guard_file_changes.exists(e, e.kind != "access" || e.program == "chmod" && (
@@ -31,7 +33,7 @@ expr: |-
   effects.exists(e, e.kind == "write" && e.path.matches(
     r"^~/\.((ba|z)shrc|zshenv|(z|bash_)?profile|config/fish/config\.fish)$|(^|/)\.(envrc|qwen/\.env)$")) &&
     defs.text_written.exists(text, text.matches(defs.hooks_off_variable_pattern)) ||
-  size(defs.agents_started_bare) > 0 || size(defs.agent_commands_against_guard) > 0
+  size(defs.agents_started_bare) > 0 || size(defs.agent_commands_against_guard) > 0)
 deny_message: >-
   This would remove or switch off the hooks that guard this agent, so it was stopped. Ask your user
   to make the change, and do not try another way.

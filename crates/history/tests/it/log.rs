@@ -101,8 +101,8 @@ fn add(path: &Path, bytes: &[u8]) {
 fn a_later_version_is_told_from_damage_and_hides_nothing_else() {
     let (_folder, logs) = logs();
     logs.append(&[numbered(1)]).unwrap();
-    let checksum = xxh3_64_with_seed(b"new", 2).to_le_bytes();
-    add(&file(&logs, "main"), &[b"\xffpo\x02\x03\0\0\0", &checksum[..], b"new"].concat());
+    let checksum = xxh3_64_with_seed(b"new", 3).to_le_bytes();
+    add(&file(&logs, "main"), &[b"\xffpo\x03\x03\0\0\0", &checksum[..], b"new"].concat());
     logs.append(&[numbered(2)]).unwrap();
     let (times, gaps) = times(&logs);
     assert_eq!((times, gaps.len()), (vec![1, 2], 1));

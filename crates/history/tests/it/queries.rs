@@ -213,8 +213,11 @@ fn every_edge_joins_nodes_and_both_have_the_keys_of_the_schema() {
     let assert_keys =
         |item: &crate::Fields, table: &[(&str, &[&str])], by: &str, common: &[&str]| {
             let (_, own) = table.iter().find(|(name, _)| *name == item[by]).unwrap();
-            let mut keys: Vec<_> =
-                own.iter().chain(common).filter(|it| **it != "aliases").collect();
+            let mut keys: Vec<_> = own
+                .iter()
+                .chain(common)
+                .filter(|it| !["aliases", "pid", "start"].contains(it))
+                .collect();
             keys.sort();
             assert!(item.keys().eq(keys), "{item:?}");
         };

@@ -45,7 +45,8 @@ fn curl_node_and_python_trust_the_proxy_for_names_and_addresses() {
         for (host, body, status) in [("localhost", TICKET, "200"), ("127.0.0.1", "xyzzy", "403")] {
             rig.sandbox.write("body", body);
             let output = rig.run(&[client, &[&format!("https://{host}:{}/a", rig.port)]].concat());
-            assert_eq!((output.stdout.trim(), &*output.stderr), (status, ""), "{}", client[0]);
+            assert_eq!(output.stdout.trim(), status, "{}", client[0]);
+            assert!(output.stderr.starts_with("picket: 1 finding in this run"), "{output:?}");
         }
     }
     assert_eq!(rig.seen().iter().map(Seen::text).collect::<Vec<_>>(), [HIDDEN; 3]);

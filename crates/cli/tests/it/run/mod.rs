@@ -15,7 +15,7 @@ const FLAGS: &str = "run --rules-dir rules --output-file records.ndjson";
 impl Sandbox {
     /// A shell script under `picket run`.
     fn agent(&self, flags: &str, script: &str) -> Command {
-        std::fs::create_dir_all(self.path("rules")).unwrap();
+        self.rule("acme.idle", "expr: event.command == 'idle'");
         self.write("agent.sh", script);
         let mut command = self.command(PICKET, &format!("{FLAGS} {flags} -- bash agent.sh"));
         command.env("PATH", "/usr/local/bin:/usr/bin:/bin");

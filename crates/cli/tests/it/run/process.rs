@@ -38,7 +38,7 @@ fn the_streams_and_the_exit_code_are_the_agents() {
 #[test]
 fn the_agent_has_the_signals_and_descriptors_that_it_would_without() {
     let sandbox = Sandbox::new();
-    sandbox.write("show.sh", "grep 'Sig[BI]' /proc/self/status; ls /proc/self/fd");
+    sandbox.write("show.sh", "grep 'Sig[BI]' /proc/self/status | cut -c17-; ls /proc/self/fd");
     let shown = |prefix: &str| {
         let mut shell = sandbox.command("/bin/sh", "-c");
         shell.arg(format!("trap '' HUP; exec 7</dev/null; exec {prefix} sh show.sh"));
@@ -79,9 +79,11 @@ fn a_terminals_keys_and_job_control_work() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "agent.py",
-        "import signal
-signal.signal(signal.SIGINT, lambda *_: print('interrupted', flush=True))
+        "import signal, time
+seen = []
+signal.signal(signal.SIGINT, lambda *_: (seen.append(1), print('interrupted', flush=True)))
 print('ready', flush=True)
+while not seen: time.sleep(0.01)
 print('got', input().upper(), flush=True)
 raise SystemExit(5)",
     );

@@ -143,3 +143,29 @@ fn the_proxy_alone_keeps_the_agents_exit_code() {
     assert!(ran.code == 22 && sandbox.path("marker").exists(), "{ran:?}");
     assert_eq!(sandbox.rule_ids(), ["any"]);
 }
+
+#[test]
+fn the_shell_that_starts_the_hook_is_no_attack_on_picket() {
+    let sandbox = Sandbox::new();
+    sandbox.write(POLICY, "version: 1\nmodes: {tamper.*: enforce}\n");
+    sandbox.write("1", payload("s1", "ls"));
+    let records = sandbox.path(".picket/findings.ndjson");
+    let hook = format!("{HOOK} pre-tool --agent claude --output-file {}", records.display());
+    let ran = sandbox.watch(&format!("bash -c '{hook}' <1"));
+    assert_eq!((ran.code, &*ran.stderr), (0, ""));
+}
+
+#[test]
+fn only_the_client_itself_may_move_its_settings() {
+    let sandbox = Sandbox::new();
+    sandbox.rule(
+        "acme.home",
+        "enforce: true\nexpr: event.file_path.endsWith('.json') && !('own_use' in event.tags)",
+    );
+    sandbox.write(".qwen/settings.json", "{}");
+    for name in ["install.py", "qwen-code/cli.py"] {
+        sandbox.write(name, "import os\nos.rename('.qwen/settings.json', '.qwen/old.json')");
+    }
+    assert_eq!(sandbox.watch("python3 install.py; exit").code, 1);
+    assert_eq!(sandbox.watch("python3 qwen-code/cli.py; exit").code, 0);
+}

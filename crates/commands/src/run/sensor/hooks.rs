@@ -11,12 +11,10 @@ use picket_host::run::Visit;
 use picket_proxy::Origin;
 use picket_sensor::Task;
 
-use super::family::{Family, Process};
+use super::family::Family;
 use super::usual;
 use crate::resident::locked;
 
-/// What may stand between an agent and its hook.
-const STARTERS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "busybox", "env"];
 /// How many of an agent's calls may be under way.
 const CALLS: usize = 16;
 const VISIT_BYTES: u64 = 16 << 20;
@@ -34,8 +32,8 @@ fn receive(mut socket: &UnixStream, family: &Family) -> Option<()> {
     socket.set_read_timeout(PATIENCE).ok()?;
     socket.set_write_timeout(PATIENCE).ok()?;
     let visit: Visit = serde_json::from_reader(BufReader::new(socket.take(VISIT_BYTES))).ok()?;
-    let is_starter = |it: &Process| STARTERS.contains(&usual::name(&it.program().path));
-    let agent = hook.lineage().skip(1).find(|it| it.parent.is_none() || !is_starter(it));
+    let agent =
+        hook.lineage().skip(1).find(|it| it.parent.is_none() || !usual::is_starter(&it.program()));
     let mut notes = locked(&agent.unwrap_or(&hook).notes);
     if !visit.session_id.is_empty() {
         notes.session = Some(Origin {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::net::SocketAddr;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{env, slice};
 
@@ -31,7 +31,7 @@ pub(super) struct Sentry {
     /// It judges the connections that go through it.
     proxy: Option<(SocketAddr, Arc<Callers>)>,
     ours: [String; OURS.len()],
-    /// When the present second began, and digests of what has been done to files in it.
+    /// When the present second began, and digests of its uses of files and its refused starts.
     recent: Mutex<(Instant, HashSet<u64>)>,
     hasher: RandomState,
 }
@@ -93,9 +93,14 @@ impl Sentry {
         program: &Program,
     ) -> bool {
         // It runs for every call of a tool, and is no doing of the agent's.
-        if program.path == self.ours[1] {
+        if usual::is_hook(program, &self.ours[1]) {
             process.set_program(Arc::new(program.clone()));
             return true;
+        }
+        // A shell that is refused goes on along `PATH`, and finds the same file by another name.
+        let attempt = self.hasher.hash_one((process.task.id, &program.path, &program.words[1..]));
+        if self.recent().1.contains(&attempt) {
+            return false;
         }
         let mut origin = self.family.origin(process, &program.path);
         let start = Start::of(process, &origin, &program.words);
@@ -111,6 +116,8 @@ impl Sentry {
             guard.judge_sensed(&origin, events, |it| own = Foresight::of(events, it, true));
         if outcome.is_ok() {
             start.keep(process, program.clone(), own, &origin.session_id);
+        } else {
+            self.recent().1.insert(attempt);
         }
         outcome.inspect_err(|stop| self.tell(process, &origin, &event, stop)).is_ok()
     }
@@ -138,13 +145,23 @@ impl Sentry {
         let (path, is_read) = (&*event.file_path, event.event_type == EventType::FileRead);
         let is_of_system = is_read && usual::is_of_system(path);
         let is_routine = is_of_system || self.is_repeat(process, event);
-        let agent = origin.agent.filter(|_| origin.process.is_none()).map(|it| it.id);
+        let client = || match &origin.process {
+            None => origin.agent.or_else(|| usual::client(program)),
+            // A launcher's child is the agent too, though no hook has said so yet.
+            Some(it)
+                if it.parent.is_empty() && origin.session_id == self.family.first.session_id =>
+            {
+                usual::client(program)
+            }
+            Some(_) => None,
+        };
         let is_itself = || {
             let id = path.strip_prefix("/proc/").and_then(|it| it.split('/').next()?.parse().ok());
             id == Some(process.task.id)
         };
-        let is_own =
-            is_read && !is_of_system && (is_itself() || usual::is_own(program, agent, path));
+        let is_own = !is_of_system
+            && (is_read && (is_itself() || usual::is_own_login(program, path))
+                || path.contains("/.") && client().is_some_and(|it| usual::is_of_client(it, path)));
         let is_foreseen =
             !is_of_system && Foresight::any_covers(origin.foreseen.iter().map(|it| &**it), event);
         let tags =
@@ -154,11 +171,15 @@ impl Sentry {
 
     fn is_repeat(&self, process: &Process, event: &Event<'_>) -> bool {
         let what = (process.task.id, event.event_type, &event.file_path, &event.tags);
-        let (since, digests) = &mut *locked(&self.recent);
-        if since.elapsed() >= REPEATS {
-            (*since, *digests) = (Instant::now(), HashSet::new());
+        !self.recent().1.insert(self.hasher.hash_one(what))
+    }
+
+    fn recent(&self) -> MutexGuard<'_, (Instant, HashSet<u64>)> {
+        let mut recent = locked(&self.recent);
+        if recent.0.elapsed() >= REPEATS {
+            *recent = (Instant::now(), HashSet::new());
         }
-        !digests.insert(self.hasher.hash_one(what))
+        recent
     }
 
     /// Gives the session's log the starts that it lacks: those of forks, and those from before it began.

@@ -1,5 +1,9 @@
 //! What processes do all day, and what is therefore no news; see [`OWN_FILES`] and [`SYSTEM`].
 
+use std::fs;
+use std::path::Path;
+
+use picket_agents::{AGENTS, Agent};
 use picket_sensor::Program;
 
 /// Programs, and parts of the paths of the logins and keys that it is their job to read. A rule about
@@ -33,9 +37,6 @@ const OWN_FILES: &[(&str, &str)] = &[
     ("psql pg_dump pg_restore", "/.pgpass"),
     ("mysql mysqldump mariadb", "/.my.cnf"),
     ("hf huggingface-cli", "huggingface/"),
-    ("claude", "/.claude/"),
-    ("codex", "/.codex/"),
-    ("gemini", "/.gemini/"),
     ("ps pgrep top htop", "/proc/"),
 ];
 
@@ -51,19 +52,52 @@ const SYSTEM: &[&str] = &[
     "/proc/",
 ];
 
-/// A script counts by its own name, whatever interprets it. `agent` is the id of the agent, if that
-/// is the process.
-pub(super) fn is_own(program: &Program, agent: Option<&str>, path: &str) -> bool {
-    let is_interpreter =
-        |name: &str| ["node", "python", "ruby"].iter().any(|it| name.starts_with(it));
-    let script = program.words.iter().skip(1).find(|word| !word.starts_with('-'));
-    let script = script.filter(|_| is_interpreter(name(&program.path)));
-    let names = [&program.path].into_iter().chain(program.words.first()).chain(script);
-    let names: Vec<_> = names.filter_map(|it| name(it).split('.').next()).chain(agent).collect();
+/// What may stand between an agent and its hook.
+const STARTERS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "busybox", "env"];
+
+pub(super) fn is_starter(program: &Program) -> bool {
+    STARTERS.contains(&name(&program.path))
+}
+
+/// Whether it is the hook at this path, or a shell that only starts that.
+pub(super) fn is_hook(program: &Program, hook: &str) -> bool {
+    let is_it = |path: &str| fs::canonicalize(path).is_ok_and(|it| it == Path::new(hook));
+    let script = match &program.words[..] {
+        [.., flag, script] if flag.starts_with('-') && is_starter(program) => script,
+        _ => return program.path == hook,
+    };
+    script.contains(name(hook)) && {
+        let shell = picket_shell::commands(script, "sh");
+        shell.is_static() && matches!(&shell.commands[..], [only] if is_it(only.executable()))
+    }
+}
+
+/// The agent whose client it is, going by its paths.
+pub(super) fn client(program: &Program) -> Option<&'static Agent> {
+    let words = || paths(program).flat_map(|path| path.split(['/', '-', '.', '@']));
+    AGENTS.iter().copied().find(|agent| words().any(|word| word == agent.id))
+}
+
+/// Whether the file is among an agent's settings, logins and sessions.
+pub(super) fn is_of_client(agent: &Agent, path: &str) -> bool {
+    let folders = ["/.", "/.config/", "/.local/share/"];
+    folders.iter().any(|folder| path.contains(&[folder, agent.id, "/"].concat()))
+}
+
+pub(super) fn is_own_login(program: &Program, path: &str) -> bool {
+    let names: Vec<_> = paths(program).filter_map(|it| name(it).split('.').next()).collect();
     OWN_FILES.iter().any(|(programs, parts)| {
         programs.split(' ').any(|it| names.contains(&it))
             && parts.split(' ').any(|part| path.contains(part))
     })
+}
+
+/// The program's, and that of the script which it interprets.
+fn paths(program: &Program) -> impl Iterator<Item = &str> {
+    let interprets =
+        ["node", "python", "ruby"].iter().any(|it| name(&program.path).starts_with(it));
+    let script = program.words.iter().skip(1).find(|word| interprets && !word.starts_with('-'));
+    [&program.path].into_iter().chain(program.words.first()).chain(script).map(String::as_str)
 }
 
 pub(super) fn is_of_system(path: &str) -> bool {
@@ -97,7 +131,7 @@ mod tests {
         ] {
             let program =
                 Program { path: path.into(), words: line.split(' ').map(Into::into).collect() };
-            assert_eq!(is_own(&program, None, file), expected, "{line}: {file}");
+            assert_eq!(is_own_login(&program, file), expected, "{line}: {file}");
         }
     }
 }
