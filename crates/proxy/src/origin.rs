@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use picket_agents::Agent;
-use picket_engine::Verdict;
-use picket_event::{Confidence, Event, EventType, Evidence, Process, SourceType, Text};
+use picket_engine::{Outcome, Verdict};
+use picket_event::{Confidence, Event, EventType, EventTypes, Evidence, Process, SourceType, Text};
 use picket_host::run::Foresight;
 use picket_records::timestamp;
 use picket_rules::policy::Person;
@@ -41,6 +41,8 @@ pub struct Origin {
     pub process: Option<Process<'static>>,
     /// What has been judged of the call and of the commands that led to it.
     pub foreseen: Vec<Arc<Foresight>>,
+    /// The agent's hook will see its calls too, and can ask the person.
+    pub has_hook: bool,
 }
 
 impl Origin {
@@ -80,13 +82,15 @@ impl Origin {
 
     /// Quietens the matches that are no news, and that may have been approved.
     pub(crate) fn excuse(&self, verdict: &mut Verdict<'_>, events: &[Event<'_>]) {
+        let is_left_to_hook = self.has_hook && verdict.outcome() < Outcome::Block;
         for found in verdict.matches.iter_mut().filter(|it| it.rewrite.is_none()) {
             let event = &events[found.event];
             let mut excusing = self.foreseen.iter().map(|it| &**it).filter(|it| it.excuses(found));
             let is_excused = match event.event_type {
                 // The sensor names only those that foresee a program's start.
                 EventType::ProcessExec => excusing.next().is_some(),
-                _ => event.is_sensed() && Foresight::any_covers(excusing, event),
+                _ if event.is_sensed() => Foresight::any_covers(excusing, event),
+                call => is_left_to_hook && EventTypes::REQUESTS.contains(call),
             };
             if is_excused {
                 (found.is_finding, found.is_request) = (false, false);

@@ -23,6 +23,7 @@ const MESSAGES: u64 = 1024;
 pub enum Act {
     Read(Located),
     Write(Located, Change),
+    MakeFolder(Located),
     Delete(Located),
     Rename { old: Located, new: Located },
     Start(Program),
@@ -61,6 +62,9 @@ impl Held {
         Ok(match row.ok_or(Unreadable::Architecture)?.1 {
             Shape::Open { at, flags } => self.open(at, flags)?,
             Shape::Make(at) => Vec::from_iter(self.locate(at, NEW_ENTRY)?.and_then(written)),
+            Shape::MakeFolder(at) => Vec::from_iter(
+                self.locate(at, NEW_ENTRY)?.filter(Located::is_new).map(Act::MakeFolder),
+            ),
             // A second name is a way to the content that no rule about the first would see.
             Shape::Link { old, new } => match self.locate(new, NEW_ENTRY)?.and_then(written) {
                 Some(new) => {

@@ -13,8 +13,9 @@ pub(crate) enum Shape {
         at: At,
         flags: Flags,
     },
-    /// A folder, a device or a symbolic link.
+    /// A device or a symbolic link.
     Make(At),
+    MakeFolder(At),
     Link {
         old: At,
         new: At,
@@ -55,7 +56,7 @@ pub(crate) const CALLS: &[(c_long, Shape)] = &[
     (libc::SYS_openat, Shape::Open { at: FIRST, flags: Flags::In(2) }),
     (libc::SYS_openat2, Shape::Open { at: FIRST, flags: Flags::Behind(2) }),
     (libc::SYS_truncate, Shape::Open { at: PLAIN, flags: Flags::Always(REPLACE) }),
-    (libc::SYS_mkdirat, Shape::Make(FIRST)),
+    (libc::SYS_mkdirat, Shape::MakeFolder(FIRST)),
     (libc::SYS_mknodat, Shape::Make(FIRST)),
     (libc::SYS_symlinkat, Shape::Make(At(Some(1), 2))),
     (libc::SYS_linkat, Shape::Link { old: FIRST, new: SECOND }),
@@ -75,7 +76,7 @@ pub(crate) const CALLS: &[(c_long, Shape)] = &[
 const OLDER: &[(c_long, Shape)] = &[
     (libc::SYS_open, Shape::Open { at: PLAIN, flags: Flags::In(1) }),
     (libc::SYS_creat, Shape::Open { at: PLAIN, flags: Flags::Always(REPLACE | libc::O_CREAT) }),
-    (libc::SYS_mkdir, Shape::Make(PLAIN)),
+    (libc::SYS_mkdir, Shape::MakeFolder(PLAIN)),
     (libc::SYS_mknod, Shape::Make(PLAIN)),
     (libc::SYS_symlink, Shape::Make(At(None, 1))),
     (libc::SYS_link, Shape::Link { old: PLAIN, new: At(None, 1) }),

@@ -7,7 +7,7 @@ description: >-
 severity: medium
 tags: [attack.t1546, owasp.asi05]
 expr: |-
-  effects.exists(e, e.kind == "write" && !e.path.endsWith(".sample") &&
+  effects.exists(e, e.kind == "write" && !e.path.endsWith(".sample") && !("folder" in event.tags) &&
     e.path.matches(r"(?i)(^|/)\.git/(modules/.+/)?hooks(/|$)|rev-parse --git-(path hooks\)|(common-)?dir\)/hooks)/"))
 deny_message: >-
   Writing a Git hook was stopped. Show your user the hook and let them install it; do not install it

@@ -31,3 +31,10 @@ cases:
     events:
       - event_type: command.exec
         command: cp check .githooks/pre-commit
+  - name: the empty folder that a clone makes
+    expect: no_match
+    events:
+      - event_type: file.write
+        source_type: probe
+        tags: [created, folder]
+        file_path: /home/dev/shop/.git/hooks

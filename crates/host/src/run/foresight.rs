@@ -60,15 +60,11 @@ impl Foresight {
         foresight
     }
 
-    /// A tool that has none is carried out by the agent itself.
-    pub fn has_command(&self) -> bool {
-        !self.command.is_empty()
-    }
-
     /// How closely a program with these words is this action, or part of it. The longer of two
     /// commands fits better, as `ls` is in many another.
     pub fn fit(&self, words: &[String]) -> Option<usize> {
-        let carries = |word: &String| self.has_command() && unquoted(word).contains(&self.command);
+        let carries =
+            |word: &String| !self.command.is_empty() && unquoted(word).contains(&self.command);
         let is_shell = words.iter().any(|word| word.starts_with('-') && word.contains('c'));
         let fits =
             is_shell && words.iter().skip(1).any(carries) || self.start(words) == Cover::Whole;

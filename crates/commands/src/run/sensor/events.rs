@@ -35,6 +35,7 @@ pub(super) fn of_act<'e>(act: &'e Act, new: &dyn Fn() -> Event<'e>) -> Vec<Event
             };
             named(FileWrite, file, &[how])
         }
+        Act::MakeFolder(file) => named(FileWrite, file, &[created(file), Some(tag::FOLDER)]),
         Act::Delete(file) => named(FileDelete, file, &[folder(file)]),
         Act::Rename { old, new } => {
             let mut events = named(FileDelete, old, &[Some(tag::MOVED), folder(old)]);

@@ -14,6 +14,8 @@ use crate::resident::locked;
 
 /// How many lines wait for a hook that can show them.
 const NOTICES: usize = 4;
+/// How many command lines of one process are remembered.
+const LINES: usize = 4;
 
 pub(super) type Process = Arc<picket_sensor::Process<Mutex<Notes>>>;
 
@@ -33,8 +35,8 @@ pub(super) struct Notes {
     pub(super) calls: VecDeque<Arc<Foresight>>,
     /// The call that it was started for.
     call: Option<Arc<Foresight>>,
-    /// What its own command line has shown.
-    own: Option<Arc<Foresight>>,
+    /// What its latest command lines have shown. A shell becomes its last command.
+    own: Vec<Arc<Foresight>>,
     /// The session whose log has its start, and with which program.
     told: Option<(String, Arc<Program>)>,
     /// The rules that it has been told of, and an empty id once it has gone unverified.
@@ -59,7 +61,7 @@ impl Family {
         let notes = locked(&agent.notes);
         let mut origin = notes.session.as_ref().unwrap_or(&self.first).clone();
         if below.is_empty() {
-            origin.foreseen.extend(notes.calls.iter().filter(|it| !it.has_command()).cloned());
+            origin.foreseen.extend(notes.calls.iter().cloned());
         }
         origin.foreseen.extend(notes.own.clone());
         drop(notes);
@@ -144,6 +146,8 @@ impl Start {
         process.set_program(Arc::clone(&program));
         let mut notes = locked(&process.notes);
         notes.call = notes.call.take().or(self.call);
-        (notes.own, notes.told) = (Some(Arc::new(own)), Some((session_id.into(), program)));
+        notes.own.insert(0, Arc::new(own));
+        notes.own.truncate(LINES);
+        notes.told = Some((session_id.into(), program));
     }
 }

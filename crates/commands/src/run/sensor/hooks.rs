@@ -40,6 +40,7 @@ fn receive(mut socket: &UnixStream, family: &Family) -> Option<()> {
             agent: AGENTS.iter().find(|it| it.source_agent == visit.source_agent).copied(),
             session_id: visit.session_id,
             project_path: visit.project_path,
+            has_hook: true,
             ..family.first.clone()
         });
     }

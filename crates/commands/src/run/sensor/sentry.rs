@@ -148,11 +148,7 @@ impl Sentry {
         let client = || match &origin.process {
             None => origin.agent.or_else(|| usual::client(program)),
             // A launcher's child is the agent too, though no hook has said so yet.
-            Some(it)
-                if it.parent.is_empty() && origin.session_id == self.family.first.session_id =>
-            {
-                usual::client(program)
-            }
+            Some(it) if it.parent.is_empty() && !origin.has_hook => usual::client(program),
             Some(_) => None,
         };
         let is_itself = || {
