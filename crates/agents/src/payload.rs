@@ -5,7 +5,8 @@
 mod call;
 
 use picket_event::{
-    Actor, Body, Confidence, Decision, Event, EventType, Evidence, LIMITS, SourceType, Text, text,
+    Actor, Body, Confidence, Decision, Event, EventType, Evidence, LIMITS, SourceType, Text, tag,
+    text,
 };
 
 use crate::json::{Json, SyntaxError};
@@ -79,7 +80,11 @@ impl Agent {
                 events
             }
             Phase::PermissionRequest => vec![permission(event, payload, decision(payload))],
-            Phase::PermissionDenied => vec![permission(event, payload, Decision::Denied)],
+            // An agent's own checks fire this hook, and the person's answer to a prompt does not.
+            Phase::PermissionDenied => {
+                let event = Event { tags: vec![tag::BLOCKED.into()], ..event };
+                vec![permission(event, payload, Decision::Denied)]
+            }
             Phase::PostTool => self.results(hook, payload, event),
             Phase::Stop => answers(&event, payload),
             Phase::SessionEnd => {

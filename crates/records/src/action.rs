@@ -29,7 +29,7 @@ impl ActionOutcome {
             event.has_tag(tag::TOOL_ERROR) || event.exit_code.is_some_and(|it| it != 0);
         let is_result =
             EventTypes::RESULTS.contains(event.event_type) || event.tool_result.bytes > 0;
-        is_result.then_some(if has_failed { Self::Failed } else { Self::Ran })
+        (is_result || has_failed).then_some(if has_failed { Self::Failed } else { Self::Ran })
     }
 
     /// Puts it into the finding record that starts at `start`, which was written before it was known.

@@ -11,6 +11,7 @@ use picket_agents::{Agent, Diffs, Unreadable};
 use picket_event::{Actor, Confidence, Decision, Event, EventType, EventTypes, Evidence, Text};
 
 use crate::context::{Carried, Context, bounded};
+use crate::denial::Permit;
 use crate::format::Position;
 use crate::open_calls::OpenCalls;
 use crate::{Cause, Problem, Totals, Transcript, Visitor, Wanted};
@@ -45,7 +46,7 @@ pub(crate) struct Outcome<'a> {
     pub call_id: Json<'a>,
     pub result: Json<'a>,
     pub failed: bool,
-    pub decision: Option<Decision>,
+    pub decision: Option<Permit>,
 }
 
 /// A tool call whose parts had to be worked out.
@@ -66,7 +67,7 @@ pub(crate) struct Answer<'a> {
     pub call: Option<(EventType, &'a str)>,
     pub result: Json<'a>,
     pub failed: bool,
-    pub decision: Option<Decision>,
+    pub decision: Option<Permit>,
 }
 
 impl<'t> Emitter<'t> {
@@ -247,7 +248,8 @@ impl<'t> Emitter<'t> {
         fill: impl FnOnce(&mut Event<'_>),
     ) {
         let Self { context, tools, stamp, wanted, visitor, calls, .. } = self;
-        let is_denial = wanted.denials && answer.decision == Some(Decision::Denied);
+        let is_denial =
+            wanted.denials && answer.decision.map(Permit::decision) == Some(Decision::Denied);
         if !wants_results(*wanted) && !is_denial {
             return context.skip(*visitor);
         }
@@ -260,14 +262,16 @@ impl<'t> Emitter<'t> {
         }
         tools.name_mcp_tool(&mut event);
         event.tool_call_id = answer.call_id.into();
-        event.decision = answer.decision;
+        if let Some(permit) = answer.decision {
+            permit.mark(&mut event);
+        }
         fill(&mut event);
         visitor.event(&mut event);
     }
 
     /// The agent's own permission prompt for a call, or the answer to it.
-    pub(crate) fn permission(&mut self, place: Place<'_>, call_id: Json<'_>, decision: Decision) {
-        let event_type = match decision {
+    pub(crate) fn permission(&mut self, place: Place<'_>, call_id: Json<'_>, permit: Permit) {
+        let event_type = match permit.decision() {
             Decision::Asked => EventType::PermissionRequested,
             Decision::Allowed => EventType::PermissionApproved,
             Decision::Denied => EventType::PermissionDenied,
@@ -276,7 +280,8 @@ impl<'t> Emitter<'t> {
             event.actor = Some(Actor::Assistant);
             event.tool_call_id = call_id.text();
             event.approval_required = Some(true);
-            (event.decision, event.approval_decision) = (Some(decision), Some(decision));
+            permit.mark(event);
+            event.approval_decision = event.decision;
         });
     }
 }

@@ -7,6 +7,7 @@
 mod claude;
 mod context;
 mod database;
+mod denial;
 mod discovery;
 mod document;
 mod emitter;

@@ -23,6 +23,8 @@ pub(super) struct Record<'a> {
     /// The tool's own account of a result, beside what the model was told.
     pub tool_use_result: Json<'a>,
     pub permission_decision: Json<'a>,
+    pub denial_kind: Json<'a>,
+    pub permission_mode: Json<'a>,
     pub attachment: Json<'a>,
     pub attachment_kind: Json<'a>,
     pub model: Json<'a>,
@@ -52,6 +54,8 @@ impl<'a> Record<'a> {
                 "version" => &mut record.version,
                 "toolUseResult" => &mut record.tool_use_result,
                 "permissionDecision" => &mut record.permission_decision,
+                "toolDenialKind" => &mut record.denial_kind,
+                "permissionMode" => &mut record.permission_mode,
                 _ => &mut Json::default(),
             };
             cursor.value().map(|value| *field = value)

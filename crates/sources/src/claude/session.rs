@@ -11,22 +11,20 @@ use picket_event::EventType::{
     CommandExec, CommandResult, ConfigAgent, ConfigMcp, MessageAssistant, MessageReasoning,
     NetworkIndicator, PromptUser, ToolCall, ToolResult,
 };
-use picket_event::{Confidence, Decision, Text, text};
+use picket_event::{Confidence, Text, text};
 
 use super::record::Record;
 use crate::Cause;
 use crate::context::Context;
+use crate::denial::{self, Permit};
 use crate::emitter::{Emitter, Outcome, Place};
 use crate::format::Parser;
 use crate::logs::content::join;
-use crate::logs::mode::Mode;
+use crate::logs::mode::{Freedom, Mode};
 use crate::logs::side_file;
 use crate::logs::values::built;
 
 const CONTENT: &str = "/message/content";
-
-/// Modes in which the agent acts without asking.
-const ELEVATED_MODES: &[&str] = &["acceptEdits", "auto", "bypassPermissions"];
 
 /// Kinds of record that give no event.
 const BOOKKEEPING: &[&str] = &[
@@ -77,7 +75,10 @@ impl Parser for Session {
         let has_message = record.content.is_array() || record.content.is_string();
         match &*record.kind.text() {
             "assistant" if has_message => assistant(record, out),
-            "user" if has_message || !record.tool_use_result.is_empty() => user(record, out),
+            "user" if has_message || !record.tool_use_result.is_empty() => {
+                self.follow_mode(record, out);
+                user(record, out);
+            }
             "assistant" | "user" => return Err(Cause::MissingField("message.content")),
             "attachment" => attachment(record, out),
             "permission-mode" => mode(&mut self.permission_mode, "/permissionMode", record, out),
@@ -104,6 +105,20 @@ impl Session {
                 ..Self::default()
             },
             _ => Self::default(),
+        }
+    }
+
+    /// Some sessions name their mode only beside each prompt. That is an event when it turns the
+    /// permission checks off, or on again.
+    fn follow_mode(&mut self, record: &Record<'_>, out: &mut Emitter<'_>) {
+        let named = Freedom::of_claude(&record.permission_mode.text());
+        if (named == Freedom::Unchecked) != (self.permission_mode.freedom == Freedom::Unchecked)
+            && record.permission_mode.is_string()
+        {
+            // Its id must differ from those of the message and its blocks.
+            out.part(record.blocks().count().max(1));
+            mode(&mut self.permission_mode, "/permissionMode", record, out);
+            out.part(0);
         }
     }
 
@@ -149,24 +164,37 @@ fn user(record: &Record<'_>, out: &mut Emitter<'_>) {
     let results = || record.blocks().filter(|(_, block)| block.is("tool_result"));
     let count = results().count();
     // These describe one call, and do not say which.
-    let (details, permission) = match count {
+    let (details, permission, denial_kind) = match count {
         0 if record.tool_use_result.is_empty() => return prompt(record, out),
         0 => return lone_result(record, out),
-        1 => (record.tool_use_result, record.permission_decision),
+        1 => (record.tool_use_result, record.permission_decision, record.denial_kind),
         _ => Default::default(),
-    };
-    let decision = match &*permission.get(&["decision"]).text() {
-        "accept" => Some(Decision::Allowed),
-        "reject" => Some(Decision::Denied),
-        _ => None,
     };
     for (index, block) in results() {
         let failed = block.is_error.boolean() == Some(true);
+        let decision =
+            permit(permission, denial_kind, Permit::in_error(denial::CLAUDE, block.result, failed));
         let outcome = Outcome { call_id: block.call_id, result: block.result, failed, decision };
         out.result(place(record, CONTENT, Some(index)), outcome, || {
             let [code, duration] = command_details(details);
             [code.or_else(|| exit_code_in(block.result).filter(|_| failed)), duration]
         });
+    }
+}
+
+/// Later versions say who decided. Earlier ones have only the words that the model was `told`.
+fn permit(permission: Json<'_>, denial_kind: Json<'_>, told: Option<Permit>) -> Option<Permit> {
+    let [decision, source] = permission.members(["decision", "source"]).map(Json::text);
+    match (&*decision, &*denial_kind.text()) {
+        ("reject", _) if source.starts_with("user") => Some(Permit::Refused),
+        ("reject", _) if !source.is_empty() => Some(Permit::Blocked),
+        // A call that is stopped while it runs may get the words of a refusal.
+        ("accept", "" | "interrupted" | "cancelled" | "user-rejected") => Some(Permit::Allowed),
+        (_, "interrupted") => None,
+        (_, "user-rejected") => Some(Permit::Refused),
+        ("reject", "" | "cancelled") => told.or(Some(Permit::Refused)),
+        (_, "" | "cancelled") => told,
+        _ => Some(Permit::Blocked),
     }
 }
 
@@ -200,7 +228,7 @@ fn prompt(record: &Record<'_>, out: &mut Emitter<'_>) {
 
 fn mode(last: &mut Mode, pointer: &'static str, record: &Record<'_>, out: &mut Emitter<'_>) {
     let mode = record.whole.get(&[&pointer[1..]]).text();
-    last.update(&mode, ELEVATED_MODES, place(record, pointer, None), out);
+    last.update(&mode, Freedom::of_claude(&mode), place(record, pointer, None), out);
 }
 
 fn agent_name(record: &Record<'_>, out: &mut Emitter<'_>) {

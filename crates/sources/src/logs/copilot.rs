@@ -8,18 +8,18 @@ use std::path::Path;
 
 use picket_agents::COPILOT;
 use picket_agents::json::{Cursor, Json};
-use picket_event::Decision;
 use picket_event::EventType::{
     self, MessageAssistant, MessageReasoning, PromptUser, SessionEnd, SessionStart, ToolCall,
 };
 
 use super::content::{by_user, words};
-use super::mode::Mode;
+use super::mode::{Freedom, Mode};
 use super::recent::Recent;
 use super::values::{first, nested, number_after};
 use super::{has_session_beside, last_mark, name_above, position_id};
 use crate::Cause;
 use crate::context::{Context, bounded};
+use crate::denial::Permit;
 use crate::emitter::{Emitter, Outcome, Place, Request};
 use crate::format::{Format, Location, Parser, Reading};
 
@@ -108,18 +108,25 @@ impl Parser for Log {
             "tool.execution_complete" => result(data, place, out),
             "permission.requested" => {
                 let call_id = data.get(&["permissionRequest"]).get(&["toolCallId"]);
-                out.permission(place, call_id, Decision::Asked);
+                out.permission(place, call_id, Permit::Asked);
             }
             "permission.completed" => {
                 let [call_id, result] = data.members(["toolCallId", "result"]);
-                let is_approved = result.get(&["kind"]).text().starts_with("approve");
-                let decision = if is_approved { Decision::Allowed } else { Decision::Denied };
-                out.permission(place, call_id, decision);
+                let permit = match &*result.get(&["kind"]).text() {
+                    kind if kind.starts_with("approve") => Permit::Allowed,
+                    "denied-interactively-by-user" | "reject" | "cancelled" => Permit::Refused,
+                    _ => Permit::Blocked,
+                };
+                out.permission(place, call_id, permit);
             }
             "session.permissions_changed" => {
                 let allows_all = data.get(&["allowAllPermissions"]).boolean() == Some(true);
-                let mode = if allows_all { ALLOW_ALL } else { "default" };
-                self.mode.update(mode, &[ALLOW_ALL], place, out);
+                let (mode, freedom) = if allows_all {
+                    (ALLOW_ALL, Freedom::Unchecked)
+                } else {
+                    ("default", Freedom::Usual)
+                };
+                self.mode.update(mode, freedom, place, out);
             }
             "subagent.started" => out.event(SessionStart, place, |_| {}),
             "subagent.completed" | "subagent.failed" => out.event(SessionEnd, place, |_| {}),
@@ -216,12 +223,16 @@ fn result(data: Json<'_>, place: Place<'_>, out: &mut Emitter<'_>) {
     let keys =
         ["toolCallId", "success", "result", "toolResult", "error", "shellExecution", "exitCode"];
     let [call_id, success, result, tool_result, error, shell, code] = data.members(keys);
-    let is_denied = matches!(&*error.get(&["code"]).text(), "denied" | "rejected");
+    let decision = match &*error.get(&["code"]).text() {
+        "rejected" => Some(Permit::Refused),
+        "denied" => Some(Permit::Blocked),
+        _ => None,
+    };
     let outcome = Outcome {
         call_id,
         result: first([result, tool_result, error]),
         failed: success.boolean() == Some(false) || !error.is_empty(),
-        decision: is_denied.then_some(Decision::Denied),
+        decision,
     };
     out.result(place, outcome, || {
         let code = first([code, shell.get(&["exitCode"])]).integer();

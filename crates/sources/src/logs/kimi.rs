@@ -8,15 +8,15 @@ use std::path::Path;
 
 use picket_agents::KIMI;
 use picket_agents::json::{Cursor, Json};
-use picket_event::Decision;
 use picket_event::EventType::{MessageAssistant, PromptUser, SessionStart};
 
 use super::content::{self, Block};
-use super::mode::Mode;
+use super::mode::{Freedom, Mode};
 use super::values::{at, built, first, nested, number_after};
 use super::{has_session_beside, last_mark, name_above, position_id, side_file};
 use crate::Cause;
 use crate::context::Context;
+use crate::denial::{self, Permit};
 use crate::emitter::{Emitter, Outcome};
 use crate::format::{Format, Location, Parser, Reading};
 
@@ -42,8 +42,8 @@ pub(super) const WIRE: Format = Format {
     reading: Reading::Lines(|path| Box::new(Wire::new(path))),
 };
 
-/// Modes in which the agent acts without asking.
-const ELEVATED_MODES: &[&str] = &["auto", "yolo"];
+/// Modes in which the agent approves every call itself.
+const UNCHECKED_MODES: &[&str] = &["auto", "yolo"];
 
 #[derive(Default)]
 struct Wire {
@@ -118,12 +118,15 @@ impl Parser for Wire {
                 }
             }
             "permission.set_mode" => {
-                self.mode.update(&whole()?.get(&["mode"]).text(), ELEVATED_MODES, at("/mode"), out);
+                let mode = whole()?.get(&["mode"]).text();
+                let is_unchecked = UNCHECKED_MODES.contains(&&*mode);
+                let freedom = if is_unchecked { Freedom::Unchecked } else { Freedom::Usual };
+                self.mode.update(&mode, freedom, at("/mode"), out);
             }
             "permission.record_approval_result" => {
                 let [call_id, result] = whole()?.members(["toolCallId", "result"]);
                 let is_approved = result.get(&["decision"]).text() == "approved";
-                let decision = if is_approved { Decision::Allowed } else { Decision::Denied };
+                let decision = if is_approved { Permit::Allowed } else { Permit::Refused };
                 out.permission(at("/result"), call_id, decision);
             }
             // There are dozens of others, and more with each version.
@@ -151,7 +154,8 @@ fn message(message: Json<'_>, out: &mut Emitter<'_>) {
         }
         "tool" => {
             let failed = is_error.boolean() == Some(true);
-            let outcome = Outcome { call_id, result: words, failed, decision: None };
+            let decision = Permit::in_error(denial::KIMI, words, failed);
+            let outcome = Outcome { call_id, result: words, failed, decision };
             out.result(at("/message"), outcome, || [None; 2]);
         }
         _ => {}
@@ -166,16 +170,10 @@ fn step(event: [Json<'_>; 6], out: &mut Emitter<'_>) -> Result<(), Cause> {
         "tool.result" => {
             let [output, is_error] = result.members(["output", "isError"]);
             let failed = is_error.boolean() == Some(true);
-            out.result(
-                at("/event"),
-                Outcome { call_id, result: output, failed, decision: None },
-                || {
-                    [
-                        number_after("Command failed with exit code: ", output).filter(|_| failed),
-                        None,
-                    ]
-                },
-            );
+            let decision = Permit::in_error(denial::KIMI, output, failed);
+            out.result(at("/event"), Outcome { call_id, result: output, failed, decision }, || {
+                [number_after("Command failed with exit code: ", output).filter(|_| failed), None]
+            });
         }
         "content.part" => Block::of(part).emit(MessageAssistant, at("/event/part"), out),
         kind if kind.starts_with("step.") || kind == "tool.progress" => {}

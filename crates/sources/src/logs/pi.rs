@@ -13,6 +13,7 @@ use super::values::{at, first, nested, number_after};
 use super::{is_json_lines, position_id};
 use crate::Cause;
 use crate::context::bounded;
+use crate::denial::{self, Permit};
 use crate::emitter::{Emitter, Outcome};
 use crate::format::{Format, Location, Parser, Reading};
 
@@ -152,8 +153,12 @@ fn result(
 ) {
     let [status, code, duration] = details.members(["status", "exitCode", "durationMs"]);
     // OpenClaw's tools report a failure as an ordinary result with this status.
-    let failed = is_error.boolean() == Some(true) || matches!(&*status.text(), "error" | "failed");
-    out.result(at("/message"), Outcome { call_id, result, failed, decision: None }, || {
+    let status = status.text();
+    let failed = is_error.boolean() == Some(true) || matches!(&*status, "error" | "failed");
+    let decision = (status == "blocked")
+        .then_some(Permit::Blocked)
+        .or_else(|| Permit::in_error(denial::PI, result, failed));
+    out.result(at("/message"), Outcome { call_id, result, failed, decision }, || {
         let in_text = || number_after("Command exited with code ", result).filter(|_| failed);
         [code.integer().or_else(in_text), duration.milliseconds()]
     });

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 
 use picket_agents::QWEN;
 use picket_agents::json::{Cursor, Json};
-use picket_event::Decision;
 use picket_event::EventType::{MessageAssistant, MessageReasoning, PromptUser};
 
 use super::content::{self, Block};
@@ -15,6 +14,7 @@ use super::values::{first, nested, number_after};
 use super::{is_json_lines, name_above, position_id};
 use crate::Cause;
 use crate::context::bounded;
+use crate::denial::{self, Permit};
 use crate::emitter::{Emitter, Outcome, Place};
 use crate::format::{Format, Location, Parser, Reading};
 
@@ -121,7 +121,8 @@ fn part(part: Json<'_>, details: Json<'_>, place: Place<'_>, out: &mut Emitter<'
             details.members(["status", "errorType", "resultDisplay", "durationMs"]);
         let failed =
             matches!(&*status.text(), "error" | "cancelled") || !result.get(&["error"]).is_empty();
-        let decision = (error.text() == "execution_denied").then_some(Decision::Denied);
+        let decision = Permit::in_error(denial::GEMINI, result, failed)
+            .or((error.text() == "execution_denied").then_some(Permit::Blocked));
         out.result(place, Outcome { call_id, result, failed, decision }, || {
             let code = display.get(&["exitCode"]).integer();
             [code.or_else(|| number_after(r"\nExit Code: ", result)), duration.milliseconds()]

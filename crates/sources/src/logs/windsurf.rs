@@ -5,12 +5,12 @@
 
 use picket_agents::WINDSURF;
 use picket_agents::json::{Cursor, Json};
-use picket_event::Decision;
 use picket_event::EventType::{MessageAssistant, MessageReasoning, PromptUser};
 
 use super::values::{at, built, path_of, quoted};
 use super::{chat, content, is_json_lines, name_above, position_id};
 use crate::Cause;
+use crate::denial::Permit;
 use crate::emitter::{Answer, Emitter, set_details};
 use crate::format::{Format, Location, Parser, Reading};
 
@@ -80,7 +80,7 @@ fn tool(name: &str, status: &str, step: Json<'_>, out: &mut Emitter<'_>) {
     let id = format!("line:{}", out.line());
     content::call(&id, name, built(&arguments(step)), at(""), out);
     let [code, rejected] = step.members(["exit_code", "user_rejected"]);
-    let decision = (rejected.boolean() == Some(true)).then_some(Decision::Denied);
+    let decision = (rejected.boolean() == Some(true)).then_some(Permit::Refused);
     if matches!(status, "done" | "error") || decision.is_some() {
         let (result, failed) = (step.get(RESULTS), status == "error");
         let code = code.integer().filter(|_| decision.is_none());

@@ -17,6 +17,7 @@ words! {
         AppVersion = "app.version",
         ApprovalDecision = "approval.decision",
         ApprovalMode = "approval_mode",
+        ApprovalPolicy = "approval_policy",
         ApprovalReason = "approval.reason",
         ApprovalRequired = "approval.required",
         Arguments = "arguments",

@@ -10,6 +10,7 @@ use picket_event::{Actor, Body, Decision, Event, EventType, Field, Text, tag, te
 
 use super::attributes::quoted;
 use super::meaning::set_permission;
+use super::record::lowercase;
 use super::{Blind, Detail, Visit};
 
 /// What a record says of a tool call. Empty means absent.
@@ -35,6 +36,8 @@ pub(super) struct Call<'a> {
     pub(super) decision: Option<Decision>,
     /// Why it was not run, if no other record says that it was refused.
     pub(super) refusal: Option<&'a str>,
+    /// Whether the refusal is the person's, and not a hook's, a rule's or a setting's.
+    pub(super) by_person: bool,
     /// It only wraps calls that have records of their own.
     pub(super) is_wrapper: bool,
     /// It is one of those.
@@ -58,10 +61,14 @@ impl<'a> Call<'a> {
         detail: Detail,
         visit: Visit<'_>,
     ) {
+        // The reason is who decided: `user_reject`, `hook`, `Config` and the like.
+        self.by_person = reason.is_empty() || lowercase(reason).starts_with("user");
         if decision == Decision::Denied && !self.command.is_empty() {
             self.refusal = Some(reason);
             return self.ended(event, "", detail, visit);
         }
+        let is_blocked = decision == Decision::Denied && !self.by_person;
+        event.tags.extend(is_blocked.then_some(tag::BLOCKED.into()));
         (event.tool_name, event.tool_call_id) = (self.name, self.id.into());
         set_permission(&mut event, decision, reason);
         visit(&event, None);
@@ -70,7 +77,7 @@ impl<'a> Call<'a> {
     /// `remedy` says what to do about arguments that are left out.
     pub(super) fn ended(
         self,
-        event: Event<'a>,
+        mut event: Event<'a>,
         remedy: &'static str,
         detail: Detail,
         visit: Visit<'_>,
@@ -78,6 +85,7 @@ impl<'a> Call<'a> {
         let Some(reason) = self.refusal else {
             return self.describe(event, Stage::Ended, remedy, detail, visit);
         };
+        event.tags.extend((!self.by_person).then_some(tag::BLOCKED.into()));
         let (event_id, tool_name) =
             (format!("{}-denied", event.event_id).into(), self.name.clone());
         let mut denial =

@@ -1,7 +1,7 @@
 //! Makes the events that a record's meaning asks for; start at [`describe`].
 
 use picket_agents::json::Json;
-use picket_event::{Actor, Decision, Event, EventType, Text, tag, text};
+use picket_event::{Actor, Decision, Event, EventType, Text, text};
 
 use super::attributes::{Key, Keys};
 use super::record::{Record, lowercase};
@@ -76,9 +76,7 @@ fn set_mode(
 ) {
     let mode = record.word(keys);
     (event.event_type, event.content_preview) = (event_type, text::preview(mode).into());
-    event
-        .tags
-        .extend(dialect.elevated.contains(&mode).then_some(tag::PERMISSION_MODE_ELEVATED.into()));
+    (dialect.freedom)(mode, record.word(&[Key::ApprovalPolicy])).mark(event);
 }
 
 pub(super) fn set_message<'a>(event: &mut Event<'a>, event_type: EventType, words: Text<'a>) {

@@ -4,6 +4,7 @@ use super::attributes::{self, Key, Keys};
 use super::call::Call;
 use super::record::{Record, lowercase};
 use super::vendors;
+use crate::logs::mode::Freedom;
 
 /// The first of these that is part of a `service.name` says which agent it is.
 const SERVICES: &[(&[&str], &str)] = &[
@@ -35,8 +36,8 @@ pub(super) struct Dialect {
     pub(super) call: for<'a> fn(&Record<'a>) -> Call<'a>,
     /// What to do when those have no arguments.
     pub(super) remedy: &'static str,
-    /// The permission modes in which the agent asks less.
-    pub(super) elevated: &'static [&'static str],
+    /// What a permission mode allows, given the policy for approvals.
+    pub(super) freedom: fn(&str, &str) -> Freedom,
     pub(super) sub_agent: Keys,
     /// The name that the main agent has there.
     pub(super) main_agent: &'static str,
@@ -78,7 +79,7 @@ const CLAUDE: Dialect = Dialect {
     ]],
     call: vendors::claude,
     remedy: "set OTEL_LOG_TOOL_DETAILS=1 for it",
-    elevated: &["acceptEdits", "auto", "bypassPermissions"],
+    freedom: |mode, _| Freedom::of_claude(mode),
     sub_agent: &[Key::AgentType, Key::AgentId],
     main_agent: "",
     has_version: true,
@@ -95,7 +96,7 @@ const CODEX: Dialect = Dialect {
     ]],
     call: vendors::codex,
     remedy: "use its hooks",
-    elevated: &["danger-full-access"],
+    freedom: Freedom::of_codex,
     sub_agent: &[Key::AgentName],
     main_agent: "/root",
     has_version: true,
@@ -124,7 +125,7 @@ const GEMINI: Dialect = Dialect {
     ],
     call: vendors::gemini,
     remedy: "set `telemetry.logPrompts` to true in its settings",
-    elevated: &["yolo", "auto_edit", "autoEdit", "auto-edit"],
+    freedom: |mode, _| Freedom::of_gemini(mode),
     sub_agent: &[Key::AgentName, Key::AgentId, Key::SubagentName],
     main_agent: "",
     has_version: false,

@@ -90,8 +90,8 @@ pub(super) fn gemini<'a>(record: &Record<'a>) -> Call<'a> {
     let quoted_code =
         || error.lines().rev().find_map(|it| it.strip_prefix("Exit Code: ")?.parse().ok());
     let cause = record.word(&[Key::ErrorType, Key::ErrorDotType]);
-    let is_refused = decision == Some(Decision::Denied)
-        || matches!(cause, "policy_violation" | "execution_denied");
+    let is_blocked = matches!(cause, "policy_violation" | "execution_denied");
+    let is_refused = decision == Some(Decision::Denied) || is_blocked;
     let outcome = outcome(record);
     Call {
         name: record.word(&[Key::FunctionName]).into(),
@@ -104,6 +104,7 @@ pub(super) fn gemini<'a>(record: &Record<'a>) -> Call<'a> {
         exit_code: code.integer().or_else(quoted_code),
         decision,
         refusal: is_refused.then_some(error),
+        by_person: !is_blocked,
         ..outcome
     }
 }

@@ -7,6 +7,7 @@ mod damage;
 mod discovery;
 mod logs;
 mod otlp;
+mod outcomes;
 mod recognition;
 mod skipping;
 mod stores;

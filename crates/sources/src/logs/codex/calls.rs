@@ -10,12 +10,13 @@ use std::rc::Rc;
 use picket_agents::Unreadable;
 use picket_agents::json::Json;
 use picket_event::EventType::{self, CommandExec, ToolCall};
-use picket_event::{Confidence, Decision, Event, Text, tag, text};
+use picket_event::{Confidence, Event, Text, tag, text};
 
 use super::output::Output;
 use super::record::{PATCH_TOOL, Recorded};
 use super::script::{self, UNKNOWN};
 use crate::context::bounded;
+use crate::denial::{self, Permit};
 use crate::emitter::{Answer, Emitter, Place, Request, set_details};
 use crate::logs::content::Typed;
 use crate::logs::recent::{self, Recent};
@@ -213,10 +214,11 @@ impl Calls {
         }
         let mut unknown = Item { unanswered: 1, ..Item::default() };
         let item = self.items.get(&*owner).unwrap_or(&mut unknown);
-        let failed = item.failed || output.script_failed || output.is_refusal;
+        let decision = output.denial;
+        let failed =
+            item.failed || output.script_failed || output.call_failed || decision.is_some();
         if item.unanswered > 0 || output.script_failed {
             let call = (!item.tool.name.is_empty()).then(|| (item.tool.request, &*item.tool.name));
-            let decision = output.is_refusal.then_some(Decision::Denied);
             let answer = Answer { call_id: &owner, call, result: told, failed, decision };
             out.answer(place, &answer, |event| {
                 if output.describe(event) && !failed {
@@ -264,7 +266,10 @@ impl Calls {
             call: Some((tool.request, &tool.name)),
             result: record.result,
             failed: record.failed,
-            decision: record.was_declined.then_some(Decision::Denied),
+            decision: record.was_declined.then(|| {
+                let reason = record.result.raw().trim_start_matches('"');
+                Permit::in_words(denial::CODEX, reason).unwrap_or(Permit::Refused)
+            }),
         };
         out.answer(place, &answer, |event| {
             event.content_preview = text::preview(&record.result.text()).into();

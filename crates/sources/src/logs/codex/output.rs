@@ -8,17 +8,21 @@ use memchr::memmem;
 use picket_agents::json::Json;
 use picket_event::{Event, text};
 
+use crate::denial::{self, Permit};
 use crate::emitter::set_details;
 use crate::logs::content::texts;
 use crate::logs::values::{built, first};
 
-/// How the answer to a call starts when a hook, the person or a policy refused it.
-const REFUSALS: &[&str] = &[
-    "Command blocked by PreToolUse hook",
-    "Tool call blocked by PreToolUse hook",
-    "exec command rejected by user",
-    "patch rejected by user",
-    "user rejected MCP tool call",
+/// How the answer to a call starts when that could not be carried out, or was interrupted.
+const FAILURES: &[&str] = &[
+    "aborted",
+    "apply_patch verification failed",
+    "exec_command failed",
+    "execution error: ",
+    "failed in sandbox",
+    "failed to parse function arguments",
+    "unsupported call: ",
+    "write_stdin failed",
 ];
 /// The most lines that come before `Output:`.
 const HEADER_LINES: usize = 8;
@@ -32,7 +36,8 @@ pub(super) struct Output<'a> {
     /// The commands that are still running, for a later `write_stdin`.
     pub processes: Vec<i64>,
     pub script_failed: bool,
-    pub is_refusal: bool,
+    pub call_failed: bool,
+    pub denial: Option<Permit>,
     exit_code: Option<i64>,
     seconds: Option<f64>,
     has_header: bool,
@@ -48,10 +53,11 @@ impl<'a> Output<'a> {
             let raw = part.raw().trim_start_matches('"');
             if index == 0 {
                 output.read_header(raw);
+                output.call_failed = is_failure(raw);
             }
             let error = raw.strip_prefix(r"Script error:\n").filter(|_| output.script_failed);
             let reason = error.or((index == 0).then_some(raw)).unwrap_or_default();
-            output.is_refusal |= REFUSALS.iter().any(|refusal| reason.starts_with(refusal));
+            output.denial = output.denial.or_else(|| Permit::in_words(denial::CODEX, reason));
             if raw.starts_with('{') && memmem::find(raw.as_bytes(), br#"\"session_id\":"#).is_some()
             {
                 let text = part.text();
@@ -112,4 +118,11 @@ impl<'a> Output<'a> {
         set_details(event, || [exit_code, duration.and_then(|it| it.as_millis().try_into().ok())]);
         exit_code.is_some_and(|code| code != 0)
     }
+}
+
+/// A command that is interrupted has its time, and then no `Output:`.
+fn is_failure(raw: &str) -> bool {
+    let timed = raw.strip_prefix("Wall time").and_then(|rest| rest.split_once(r"\n"));
+    let reason = timed.map_or(raw, |(_, rest)| rest);
+    FAILURES.iter().any(|failure| reason.starts_with(failure))
 }

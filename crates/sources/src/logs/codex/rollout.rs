@@ -17,7 +17,7 @@ use crate::context::Context;
 use crate::emitter::Emitter;
 use crate::format::Parser;
 use crate::logs::content::{texts, words};
-use crate::logs::mode::Mode;
+use crate::logs::mode::{Freedom, Mode};
 use crate::logs::values::{at, built, first, nested};
 
 /// The members of a payload that most records need.
@@ -44,9 +44,6 @@ const NOTICES: &[(&str, &str)] = &[
     ("entered_review_mode", "EnteredReviewMode"),
     ("exited_review_mode", "ExitedReviewMode"),
 ];
-
-/// The sandbox in which commands can reach everything.
-const NO_SANDBOX: &str = "danger-full-access";
 
 /// What is remembered of one rollout.
 #[derive(Debug, Default)]
@@ -79,11 +76,13 @@ impl Parser for Rollout {
         match &*kind {
             "session_meta" => self.header(payload, time, out),
             "turn_context" => {
-                let [cwd, model, sandbox] = payload.members(["cwd", "model", "sandbox_policy"]);
+                let [cwd, model, sandbox, approval] =
+                    payload.members(["cwd", "model", "sandbox_policy", "approval_policy"]);
                 out.context.project_path.update_path(cwd);
                 out.context.model.update(model);
                 let sandbox = sandbox.get(&["type", "mode"]).text();
-                self.sandbox.update(&sandbox, &[NO_SANDBOX], at("/payload/sandbox_policy"), out);
+                let freedom = Freedom::of_codex(&sandbox, &approval.text());
+                self.sandbox.update(&sandbox, freedom, at("/payload/sandbox_policy"), out);
             }
             "response_item" => self.item(payload, members, "/payload", out),
             "event_msg" if inner_kind == "item_completed" => {

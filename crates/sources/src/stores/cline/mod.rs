@@ -10,6 +10,7 @@ use picket_event::EventType::{MessageAssistant, PromptUser};
 use picket_event::text;
 
 use super::name;
+use crate::denial::Permit;
 use crate::emitter::{Emitter, Outcome, Place};
 use crate::entries::Entries;
 use crate::format::{Format, Location, Reading};
@@ -165,6 +166,16 @@ fn plain_speech(is_user: bool, words: &str, place: Place<'_>, out: &mut Emitter<
     out.message(speech, place, || typed.unwrap_or(words).into());
 }
 
+/// The editor extension does not mark a refusal as an error, so it must be all that is said.
+fn is_refusal(result: Json<'_>) -> bool {
+    const REFUSAL: &str = "The user denied this operation.";
+    let last = content::texts(result).last().filter(|it| it.raw().contains(REFUSAL));
+    last.map(Json::text).is_some_and(|text| {
+        let headed = text.strip_prefix('[').and_then(|rest| rest.split_once("] Result:"));
+        headed.map_or(&*text, |(_, said)| said).trim() == REFUSAL
+    })
+}
+
 /// A tool reports on each thing that it was given: in a list, or for one thing as a string of JSON.
 fn result(block: &Block<'_>, place: Place<'_>, out: &mut Emitter<'_>) {
     let encoded = block.result.raw().starts_with("\"{").then(|| block.result.text());
@@ -172,7 +183,10 @@ fn result(block: &Block<'_>, place: Place<'_>, out: &mut Emitter<'_>) {
     let mut reports = block.result.elements().chain(lone);
     let failed = block.is_error.boolean() == Some(true)
         || reports.any(|report| report.get(&["success"]).boolean() == Some(false));
-    let outcome = Outcome { call_id: block.call_id, result: block.result, failed, decision: None };
+    let decision = is_refusal(block.result)
+        .then_some(Permit::Refused)
+        .or_else(|| Permit::in_error(&[], lone.unwrap_or(block.result), failed));
+    let outcome = Outcome { call_id: block.call_id, result: block.result, failed, decision };
     out.result(place, outcome, || {
         let is_one = block.result.elements().nth(1).is_none();
         [CLINE.exit_code(block.result).filter(|_| failed && is_one), None]

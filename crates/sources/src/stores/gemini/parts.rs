@@ -3,6 +3,7 @@
 use picket_agents::json::Json;
 use picket_event::{Event, EventType, text};
 
+use crate::denial::{self, Permit};
 use crate::emitter::{Answer, Emitter, Place, set_details};
 use crate::logs::content::join;
 use crate::logs::values::number_after;
@@ -44,7 +45,8 @@ pub(super) fn response(result: Json<'_>) -> Json<'_> {
 pub(super) fn answer(answer: Answer<'_>, place: Place<'_>, out: &mut Emitter<'_>) {
     let [output, error] = answer.result.members(["output", "error"]);
     let failed = answer.failed || !error.is_empty();
-    out.answer(place, &Answer { failed, ..answer }, |event: &mut Event<'_>| {
+    let decision = Permit::in_error(denial::GEMINI, answer.result, failed);
+    out.answer(place, &Answer { failed, decision, ..answer }, |event: &mut Event<'_>| {
         set_details(event, || {
             let code = answer.result.get(EXIT_CODES).integer();
             [code.or_else(|| number_after(r"\nExit Code: ", output)), None]

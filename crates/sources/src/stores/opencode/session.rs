@@ -12,6 +12,7 @@ use picket_event::EventType::{
 use picket_event::{Actor, Confidence, Event, text};
 
 use crate::Cause;
+use crate::denial::{self, Permit};
 use crate::emitter::{Answer, Emitter, Place, Request, set_details};
 use crate::logs::content::{self, by_user};
 use crate::logs::values::{built, first};
@@ -186,8 +187,10 @@ impl Session {
         }
         let failed = status == "error";
         let result = if failed { error } else { first([output, content]) };
+        let decision =
+            Permit::in_error(denial::OPENCODE, first([error.get(&["message"]), error]), failed);
         let answer =
-            Answer { call_id: &id, call: Some((request, &name)), result, failed, decision: None };
+            Answer { call_id: &id, call: Some((request, &name)), result, failed, decision };
         out.context.timestamp.update_time(end);
         out.answer(place, &answer, |event| {
             event.event_id.to_mut().push_str(".result");

@@ -62,6 +62,20 @@ fn a_call_with_a_decision_and_a_result_shows_its_command_and_input_once() {
 }
 
 #[test]
+fn a_denial_is_a_block_unless_it_is_the_persons() {
+    let by = |source| with(claude_decision("reject", "make a"), &json!({"source": source}));
+    assert_eq!(
+        events("claude-code", &[by("hook"), by("user_reject")], &[Field::Tags]),
+        [
+            "command.exec #blocked",
+            "permission.denied #blocked",
+            "command.exec",
+            "permission.denied"
+        ]
+    );
+}
+
+#[test]
 fn a_refused_call_is_a_request_and_then_a_denial() {
     let fields = &[Command, FilePath, Decision, ApprovalReason];
     let without_input =
@@ -278,12 +292,12 @@ fn sessions_and_modes_are_told_once_each() {
     assert_eq!(
         events("qwen-code", &records, &[ContentPreview, SubAgent, Tags]),
         [
-            "session.start content_preview=yolo #permission_mode_elevated",
+            "session.start content_preview=yolo #permission_mode_elevated#permission_checks_off",
             "session.start sub_agent=a",
             "session.end sub_agent=a",
             "session.start sub_agent=b",
             "config.agent content_preview=plan",
-            "config.agent content_preview=bypassPermissions #permission_mode_elevated",
+            "config.agent content_preview=bypassPermissions #permission_mode_elevated#permission_checks_off",
             "session.start content_preview=workspace-write",
             "session.end",
         ]
