@@ -14,7 +14,7 @@ use picket_records::{FileError, RecordFile, mask};
 use serde::{Deserialize, Serialize};
 
 use crate::graph::Fields;
-use crate::{Observation, Occasion, journal, probe};
+use crate::{Observation, Occasion, journal, outcome, probe};
 
 const EXTENSION: &str = "ndjson";
 const VERSION: u32 = 1;
@@ -38,6 +38,9 @@ pub struct Entry {
     pub time: String,
     /// What became of it, in a word such as `blocked`.
     pub outcome: String,
+    /// What had become of the action by then; [`Observations::outcome_of`](crate::Observations::outcome_of)
+    /// knows what came later.
+    pub action_outcome: String,
     /// The rule's title, or what happened.
     pub title: String,
     pub finding_id: String,
@@ -63,6 +66,8 @@ pub struct Trail {
     /// The id of the session that acted or, for a periodic rule, of the chain's root.
     pub session: String,
     pub callid: String,
+    /// What the tool call that it asks for has in common with its answer, if anything.
+    pub call: String,
     pub execute_reason: String,
     pub execute_meta_chain: Vec<Fields>,
 }
@@ -172,6 +177,7 @@ impl Trail {
             session_id: event.session_id.clone(),
             sub_agent_id: event.sub_agent_id.clone(),
             project_path: event.project_path.clone(),
+            tool_call_id: event.tool_call_id.clone(),
             evidence: event.evidence.clone(),
             ..Event::default()
         };
@@ -185,6 +191,7 @@ impl Trail {
         Self {
             source_agent: event.source_agent.into(),
             session: observation.session(),
+            call: outcome::call_name(&observation.tool_call_id, &mask(&event.command)),
             callid: observation.event_id,
             execute_reason: bounded(reason, TEXT_BYTES),
             execute_meta_chain: chain,

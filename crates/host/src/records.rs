@@ -89,6 +89,25 @@ pub fn finding(
     found: &Match<'_>,
     event: &Event<'_>,
 ) -> String {
+    finding_with(encoder, out, found, event, action_outcome(event, false))
+}
+
+/// What has become of the action of `event`, for a host that has stopped it or has not. To withhold
+/// a result is not to block its call.
+pub fn action_outcome(event: &Event<'_>, is_stopped: bool) -> ActionOutcome {
+    ActionOutcome::told_by(event)
+        .or(is_stopped.then_some(ActionOutcome::Blocked))
+        .unwrap_or_default()
+}
+
+/// As [`finding`], for a host that knows more of the action than its event tells.
+pub fn finding_with(
+    encoder: &Encoder,
+    out: &mut Vec<u8>,
+    found: &Match<'_>,
+    event: &Event<'_>,
+    outcome: ActionOutcome,
+) -> String {
     // A chain stays within one file, whose digest is worked out only now that it is needed.
     let sha256 = &*event.evidence.sha256;
     let with_digest = |it: &Evidence<'static>| Evidence { sha256: sha256.into(), ..it.clone() };
@@ -113,7 +132,7 @@ pub fn finding(
             exception_reason: found.waiver.as_ref().map_or("", |waiver| &waiver.reason),
             execute_reason: answer.and_then(|it| it.reason.as_deref()).unwrap_or_default(),
             execute_chain: answer.and_then(|it| it.chain.as_deref()).unwrap_or_default(),
-            outcome: ActionOutcome::told_by(event).unwrap_or_default(),
+            outcome,
         },
     };
     encoder.finding(out, &finding)

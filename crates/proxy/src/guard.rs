@@ -324,11 +324,14 @@ impl<'r> Guard<'r> {
             verdict.matches.iter().filter(|it| it.is_finding || it.outcome() >= Outcome::Ask)
         {
             let event = &*shown[found.event];
+            let outcome = records::action_outcome(event, stop.is_some());
             if found.is_finding && options.emit.findings {
-                finding_ids.push(records::finding(encoder, self.witness.records(), found, event));
+                let out = self.witness.records();
+                finding_ids.push(records::finding_with(encoder, out, found, event, outcome));
             }
             self.witness.finding(found, event);
             let common = Entry {
+                action_outcome: outcome.to_string(),
                 stopped_by: waive::waivable(verdict),
                 occasion: waive::occasion(events),
                 arguments: arguments.clone(),

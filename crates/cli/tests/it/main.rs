@@ -22,6 +22,7 @@ mod inspect;
 mod install;
 mod mcp;
 mod observations;
+mod outcomes;
 mod pack;
 mod plugins;
 mod policy;

@@ -56,7 +56,7 @@ pub fn outermost(id: &str) -> &str {
 }
 
 /// The key of the log that would hold the session.
-pub(super) fn log(id: &str) -> Option<u128> {
+pub(crate) fn log(id: &str) -> Option<u128> {
     let session_id = id.strip_prefix(SESSION)?.split('/').nth(2)?;
     Some(Observations::key(&session_id.replace("%2F", "/").replace("%25", "%")))
 }

@@ -9,7 +9,7 @@ use picket_engine::{Match, Outcome, Verdict};
 use picket_event::text::printable;
 use picket_event::{Event, SourceType};
 use picket_history::{Entry, Observed, Occasion, Trail};
-use picket_records::{Enforcement, Outcome as Decision, id, mask, timestamp};
+use picket_records::{ActionOutcome, Enforcement, Outcome as Decision, id, mask, timestamp};
 
 use super::deliver::BAD_SINK;
 use super::{Call, waive};
@@ -33,7 +33,10 @@ impl Call<'_> {
         }
         let findings = verdict.matches.iter().filter(|found| found.is_finding);
         let finding_ids: Vec<_> = findings
-            .map(|it| records::finding(&self.encoder, &mut self.records, it, &events[it.event]))
+            .map(|it| {
+                let (event, outcome) = (&events[it.event], self.action_outcome(&events[it.event]));
+                records::finding_with(&self.encoder, &mut self.records, it, event, outcome)
+            })
             .collect();
         if self.phase.can_block() || self.stop.is_some() {
             self.record_decision(verdict, events, &finding_ids);
@@ -114,6 +117,7 @@ impl Call<'_> {
                 outcome => self.fate(outcome, found.waiver.is_some()),
             };
             let mut entry = records::entry(found, &events[found.event], outcome, common.clone());
+            entry.action_outcome = self.action_outcome(&events[found.event]).to_string();
             if found.outcome() >= Outcome::Ask && !self.enforces() {
                 entry.reason = "the hook does not enforce".into();
             }
@@ -121,12 +125,18 @@ impl Call<'_> {
         };
         let unverified = (self.stop.is_some() && named.is_none()).then(|| Entry {
             outcome: self.fate(verdict.outcome(), false).into(),
+            action_outcome: self.action_outcome(&events[0]).to_string(),
             title: format!("unverified: {}", mask(&self.cause(verdict))),
             observed: Observed::of(&events[0]),
             trail: Trail::of(&events[0], None),
             ..common.clone()
         });
         listed.into_iter().map(entry).chain(unverified).collect()
+    }
+
+    /// A call that is asked about may yet run.
+    fn action_outcome(&self, event: &Event<'_>) -> ActionOutcome {
+        records::action_outcome(event, matches!(self.stop, Some((Outcome::Block, _))))
     }
 
     /// What the log calls an outcome.
