@@ -268,6 +268,10 @@ pub struct UploadedFinding {
     pub severity: String,
     /// `blocked`, `asked`, `redacted`, `reported` or `excepted`.
     pub outcome: String,
+    /// `ran`, `failed`, `refused`, `blocked` or `unknown`, as far as the client knew then.
+    pub action_outcome: String,
+    /// The id of the tool call, or else a digest of its command. A later observation may answer it.
+    pub call: String,
     /// Why that became of it.
     pub explanation: String,
     /// What the rule's script said.

@@ -23,6 +23,24 @@ const OUTCOMES = ["blocked", "asked", "redacted", "reported", "excepted"];
 
 const actionOf = (it: Alert) => it.command || it.file_path || it.url || it.tool;
 
+const FATES: Record<Alert["action_outcome"], string> = {
+  ran: "It ran",
+  failed: "It failed, and may have done part of its work",
+  refused: "The user refused it",
+  blocked: "A hook, a rule or a setting blocked it",
+  unknown: "The agent has not said what became of it",
+};
+
+/** What Picket did, and then what became of the action, if that is known and says more. */
+function Outcomes({ of: { outcome, action_outcome } }: { of: Alert }) {
+  return (
+    <>
+      <Badge word={outcome} />{" "}
+      {action_outcome !== "unknown" && action_outcome !== outcome && <Badge word={action_outcome} />}
+    </>
+  );
+}
+
 export function FindingsPage(route: Route) {
   const { params, set } = route;
   const { id, q, status, severity, outcome, rule_id, client_id, user_id, group_id, session_id, days, until } = params;
@@ -42,7 +60,7 @@ export function FindingsPage(route: Route) {
         </header>
         {actionOf(it) && <code>{actionOf(it)}</code>}
         <small>
-          <Badge word={it.outcome} />
+          <Outcomes of={it} />
           {it.status !== "open" && <Badge word={it.status} />}
           <span>{it.hostname}</span>
           <Ago ts={it.time} />
@@ -119,7 +137,7 @@ function Details({ finding, route: { params, set } }: { finding: Alert; route: R
     <>
       <header className="summary">
         <h2>
-          {title} <Badge word={severity} /> <Badge word={outcome} />
+          {title} <Badge word={severity} /> <Outcomes of={finding} />
         </h2>
         {reason && reason !== title && <p>{reason}</p>}
         {actionOf(finding) && <pre>{actionOf(finding)}</pre>}
@@ -160,6 +178,7 @@ function Details({ finding, route: { params, set } }: { finding: Alert; route: R
         facts={[
           ["When", moment(finding.time)],
           ["Outcome", finding.explanation],
+          ["Action", FATES[finding.action_outcome]],
           [
             "Rule",
             <>

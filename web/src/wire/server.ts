@@ -13,6 +13,7 @@ export type AgentStatus = {
 };
 
 export type Alert = {
+  action_outcome: "ran" | "failed" | "refused" | "blocked" | "unknown";
   agent: string;
   callid: string;
   chain: Array<Step>;

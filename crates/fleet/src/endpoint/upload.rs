@@ -106,6 +106,8 @@ fn finding(entry: Entry, source: String) -> UploadedFinding {
         title: entry.title,
         severity,
         outcome: entry.outcome,
+        action_outcome: entry.action_outcome,
+        call: trail.call,
         explanation: entry.reason,
         reason: trail.execute_reason,
         source,

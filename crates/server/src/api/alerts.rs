@@ -1,6 +1,8 @@
 //! The fleet's findings, and their triage; start at [`list`].
 
 use picket_event::words;
+use picket_history::known_outcome;
+use picket_records::ActionOutcome;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -17,7 +19,7 @@ use crate::time::Time;
 const EXAMINED: usize = 10_000;
 /// The same for those that an index has found, each of which is on a page of its own.
 const EXAMINED_BY_INDEX: usize = 4000;
-const COLUMNS: &str = "id, finding, status, note, triaged_at, triaged_by";
+const COLUMNS: &str = "id, finding, status, note, triaged_at, triaged_by, action_outcome";
 
 words! {
     #[derive(Serialize, Deserialize, JsonSchema)]
@@ -35,6 +37,9 @@ pub(crate) struct Alert {
     id: String,
     #[serde(flatten)]
     pub(crate) finding: Finding,
+    /// What became of the action. It may be `unknown` until the call's result has been uploaded.
+    #[schemars(extend("enum" = ActionOutcome::NAMES))]
+    action_outcome: &'static str,
     status: Triage,
     note: Option<String>,
     triaged_at: Option<Time>,
@@ -68,15 +73,18 @@ pub(super) struct Decision {
     note: Option<Note>,
 }
 
-type Row = (String, Finding, Triage, Option<String>, Option<Time>, Option<String>);
+type Row = (String, Finding, Triage, Option<String>, Option<Time>, Option<String>, Option<String>);
 
 impl Alert {
-    pub(crate) fn new(id: String, finding: Finding) -> Self {
-        Self::of((id, finding, Triage::Open, None, None, None))
+    pub(crate) fn new(id: String, finding: Finding, known: Option<ActionOutcome>) -> Self {
+        Self::of((id, finding, Triage::Open, None, None, None, known.map(|it| it.to_string())))
     }
 
-    fn of((id, finding, status, note, triaged_at, triaged_by): Row) -> Self {
-        Self { id, finding, status, note, triaged_at, triaged_by }
+    fn of((id, finding, status, note, triaged_at, triaged_by, told): Row) -> Self {
+        let known =
+            known_outcome(&told.unwrap_or_default(), finding.outcome.as_str(), &finding.event_type);
+        let action_outcome = known.unwrap_or_default().as_str();
+        Self { id, finding, action_outcome, status, note, triaged_at, triaged_by }
     }
 
     fn cells(self) -> Vec<String> {
@@ -88,7 +96,8 @@ impl Alert {
             [&it.rule_id, &it.title, &it.hostname, &user, &it.agent, &it.project, &action],
         );
         let start = [id.clone(), it.time.to_string()].into_iter().chain(words.map(Into::into));
-        start.chain(texts.map(String::clone)).chain([note.clone().unwrap_or_default()]).collect()
+        let end = [note.clone().unwrap_or_default(), self.action_outcome.into()];
+        start.chain(texts.map(String::clone)).chain(end).collect()
     }
 }
 
@@ -159,7 +168,7 @@ pub(super) async fn list(call: Call, search: Search) -> Result<Reply<Page<Alert>
         return Ok(page.into());
     }
     let headings =
-        "id time severity outcome status rule_id title hostname user agent project action note"
+        "id time severity outcome status rule_id title hostname user agent project action note action_outcome"
             .split(' ')
             .map(Into::into)
             .collect();

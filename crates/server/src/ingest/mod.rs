@@ -18,7 +18,7 @@ use tokio::sync::{Notify, mpsc, oneshot};
 pub(crate) use self::parcel::{Finding, Parcel};
 use self::tables::{ACTIVITY, ALERTS, OBSERVATIONS, SESSIONS, USAGE, USAGE_RECEIPTS};
 pub(crate) use self::tables::{ALERT_COUNTS, DELIVERIES, Span, counted};
-use crate::db::{Bulk, Db, Table};
+use crate::db::{Bulk, Db, Table, Transaction, sql};
 use crate::http::{Error, Result};
 
 /// A transaction takes no more uploads once it has so many events.
@@ -41,7 +41,7 @@ words! {
 }
 
 words! {
-    /// What became of a finding's action.
+    /// What Picket did about a finding's action.
     #[derive(Serialize, Deserialize, JsonSchema)]
     #[serde(rename_all = "snake_case")]
     pub(crate) enum Outcome {
@@ -99,8 +99,9 @@ impl Ingest {
 async fn write(db: &Db, parcels: Vec<Parcel>) -> Result<bool> {
     let (mut kept, mut merged, mut deliveries) =
         (KEPT.map(Bulk::new), MERGED.map(Bulk::new), Bulk::new(&DELIVERIES));
-    let mut consequences = Vec::new();
-    for Parcel { fingerprint, row: (table, row), rows } in parcels {
+    let (mut consequences, mut call_keys) = (Vec::new(), Vec::new());
+    for Parcel { fingerprint, row: (table, row), rows, call_key } in parcels {
+        call_keys.extend(call_key);
         if let Some(bulk) = kept.iter_mut().find(|it| it.is_for(table)) {
             bulk.add(row);
         }
@@ -115,10 +116,28 @@ async fn write(db: &Db, parcels: Vec<Parcel>) -> Result<bool> {
     {
         merged.iter_mut().find(|it| it.is_for(table)).unwrap_or(&mut deliveries).add(row);
     }
-    for bulk in merged {
+    let [sessions, counts @ ..] = merged;
+    sessions.merge(db, &mut transaction).await?;
+    settle(call_keys, &mut transaction).await?;
+    for bulk in counts {
         bulk.merge(db, &mut transaction).await?;
     }
     let has_deliveries = !deliveries.insert(db, &mut transaction).await?.is_empty();
     transaction.commit().await?;
     Ok(has_deliveries)
+}
+
+/// Gives each finding about one of these calls the first answer that came after it, whichever of the
+/// two was uploaded first. Their session's row is locked by now, so no other replica holds the other.
+async fn settle(call_keys: Vec<String>, transaction: &mut Transaction) -> Result<()> {
+    const SETTLE: &str = "UPDATE alerts SET action_outcome = (\
+        SELECT answer.action_outcome FROM observations AS answer \
+        WHERE answer.session_id = alerts.session_id AND answer.nanoseconds >= alerts.nanoseconds \
+        AND answer.call_key = alerts.call_key \
+        ORDER BY answer.nanoseconds, answer.action_outcome = 'ran' LIMIT 1) \
+        WHERE call_key IS NOT NULL AND action_outcome IS NULL AND call_key IN";
+    if !call_keys.is_empty() {
+        sql!(SETTLE).list(call_keys).run(transaction).await?;
+    }
+    Ok(())
 }

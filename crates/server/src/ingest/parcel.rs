@@ -7,8 +7,9 @@ use std::time::Duration;
 use picket_commands::watch::api::Step;
 use picket_event::{EventType, EventTypes};
 use picket_fleet::protocol::{ClientKind, Upload, Uploaded, UploadedFinding, UploadedUsage};
-use picket_history::Observation;
 use picket_history::graph::outermost;
+use picket_history::{Observation, known_outcome};
+use picket_records::ActionOutcome;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,8 @@ pub(crate) struct Parcel {
     pub(super) row: Row,
     /// Those that follow from it, if it is new.
     pub(super) rows: Vec<Row>,
+    /// The call that it answers, or whose answer it waits for.
+    pub(super) call_key: Option<String>,
 }
 
 /// What a rule has found, as its client has told it.
@@ -117,12 +120,12 @@ impl Parcel {
             caller,
             fingerprint: secret::fingerprint(&[&client.id, &upload.id]),
         };
-        let (row, rows) = match upload.event {
+        let (row, rows, call_key) = match upload.event {
             Uploaded::Finding(finding) => origin.finding(*finding, organisation)?,
             Uploaded::Observation(observation) => origin.observation(*observation),
-            Uploaded::Usage(usage) => origin.usage(&usage)?,
+            Uploaded::Usage(usage) => origin.usage(&usage).map(|(row, rows)| (row, rows, None))?,
         };
-        Ok(Self { fingerprint: origin.fingerprint, row, rows })
+        Ok(Self { fingerprint: origin.fingerprint, row, rows, call_key })
     }
 }
 
@@ -131,11 +134,14 @@ impl Origin<'_> {
         &self,
         it: UploadedFinding,
         organisation: &Organisation,
-    ) -> Result<(Row, Vec<Row>), String> {
+    ) -> Result<(Row, Vec<Row>, Option<String>), String> {
         let (time, graph_id) = (time(&it.time)?, cut(outermost(&it.session), LINE_BYTES));
         let severity = Severity::parse(&it.severity).ok_or("its severity is not known")?;
         let outcome = Outcome::parse(&it.outcome).ok_or("its outcome is not known")?;
         let (line, text) = (|text: &str| cut(text, LINE_BYTES), |text: &str| cut(text, TEXT_BYTES));
+        let known = known_outcome(&it.action_outcome, &it.outcome, &it.event_type);
+        let call_key =
+            (known.is_none() && !it.call.is_empty()).then(|| self.call_key(&graph_id, &it.call));
         let step = |fields: std::collections::BTreeMap<String, String>| {
             picket_commands::watch::step(
                 fields
@@ -202,16 +208,19 @@ impl Origin<'_> {
             Triage::Open.as_str().into(),
             line(&words.map(String::as_str).join("\n")).to_ascii_lowercase().into(),
             serde_json::to_string(&finding).unwrap_or_default().into(),
+            known.map(ActionOutcome::as_str).into(),
+            call_key.as_ref().into(),
+            time.nanoseconds().into(),
         ];
         rows.extend(
-            webhooks::announcing(&Alert::new(id, finding), organisation)
+            webhooks::announcing(&Alert::new(id, finding, known), organisation)
                 .into_iter()
                 .map(|it| (&DELIVERIES, it)),
         );
-        Ok(((&ALERTS, row), rows))
+        Ok(((&ALERTS, row), rows, call_key))
     }
 
-    fn observation(&self, mut it: Observation) -> (Row, Vec<Row>) {
+    fn observation(&self, mut it: Observation) -> (Row, Vec<Row>, Option<String>) {
         let time = bounded(Time::at_nanosecond(it.time));
         it.time = time.nanoseconds() + it.time.max(0) % 1_000_000;
         let (acting, agent) = (it.agent_session(), &word(&it.source_agent));
@@ -224,18 +233,17 @@ impl Origin<'_> {
             rows.extend(self.activity(time, agent, &it.mcp_server, [true, false, false]));
         }
         let body = serde_json::to_string(&it).unwrap_or_default();
-        (
-            (
-                &OBSERVATIONS,
-                vec![
-                    (&self.fingerprint).into(),
-                    self.session_id(graph_id).into(),
-                    it.time.into(),
-                    body.into(),
-                ],
-            ),
-            rows,
-        )
+        let (call, outcome) = it.answer().unzip();
+        let call_key = call.map(|call| self.call_key(graph_id, &call));
+        let row = vec![
+            (&self.fingerprint).into(),
+            self.session_id(graph_id).into(),
+            it.time.into(),
+            body.into(),
+            outcome.map(ActionOutcome::as_str).into(),
+            call_key.as_ref().into(),
+        ];
+        ((&OBSERVATIONS, row), rows, call_key)
     }
 
     fn usage(&self, it: &UploadedUsage) -> Result<(Row, Vec<Row>), String> {
@@ -286,6 +294,10 @@ impl Origin<'_> {
 
     fn session_id(&self, graph_id: &str) -> String {
         secret::fingerprint(&[&self.client.id, self.caller, graph_id])
+    }
+
+    fn call_key(&self, graph_id: &str, call: &str) -> String {
+        secret::fingerprint(&[&self.client.id, self.caller, graph_id, call])
     }
 
     /// A caller from a gateway's own settings is no user here, but still has a name.

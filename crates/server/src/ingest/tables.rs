@@ -25,13 +25,22 @@ pub(super) static ALERTS: Table = Table {
         ("status", Keep),
         ("words", Keep),
         ("finding", Keep),
+        ("action_outcome", Keep),
+        ("call_key", Keep),
+        ("nanoseconds", Keep),
     ],
 };
 
 pub(super) static OBSERVATIONS: Table = Table {
     name: "observations",
     key: &["fingerprint"],
-    rest: &[("session_id", Keep), ("nanoseconds", Keep), ("observation", Keep)],
+    rest: &[
+        ("session_id", Keep),
+        ("nanoseconds", Keep),
+        ("observation", Keep),
+        ("action_outcome", Keep),
+        ("call_key", Keep),
+    ],
 };
 
 pub(super) static USAGE_RECEIPTS: Table =

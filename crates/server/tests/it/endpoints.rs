@@ -347,3 +347,17 @@ fn an_outbox_that_was_full_is_reported() {
     machine.ok(&["sync"]);
     assert!(text(&server.all("/clients?health=degraded")[0]["problems"][0]).contains("was full"));
 }
+
+#[test]
+fn a_finding_says_that_its_call_ran_once_the_result_has_arrived() {
+    let server = Server::new();
+    let machine = with_marker_rule(&server);
+    server.ok("PUT /rules/acme.marker", json!({"mode": "monitor"}));
+    machine.ok(&["sync"]);
+    for (event, outcome) in [("PreToolUse", "unknown"), ("PostToolUse", "ran")] {
+        machine.hook(json!({"hook_event_name": event, "tool_name": "Bash", "tool_use_id": "c",
+            "tool_input": {"command": MARKER}}));
+        machine.ok(&["sync"]);
+        assert_eq!(column(&server.all("/alerts"), "action_outcome"), json!([outcome]));
+    }
+}

@@ -221,3 +221,45 @@ fn what_is_past_its_retention_goes() {
         assert_eq!(server.get("/overview?days=90")["findings"], 2);
     }
 }
+
+#[test]
+fn a_result_settles_its_finding_whichever_comes_first() {
+    let time = jiff::Timestamp::now() - jiff::SignedDuration::from_secs(9);
+    let asked =
+        |call: &str| finding(call, &json!({"call": call, "title": call, "time": time.to_string()}));
+    let answer = |call: &str, session: &str, own: &Value| {
+        let mut it = json!({
+            "time": i64::try_from(time.as_nanosecond()).unwrap() + 5_000_000, "event_type": "command.result",
+            "source_agent": "claude-code", "session_id": session, "tool_call_id": call,
+        });
+        it.as_object_mut().unwrap().extend(own.as_object().unwrap().clone());
+        json!({"id": format!("answer-{call}"), "observation": it})
+    };
+    for server in Server::on_both() {
+        let client = server.client("linux", json!({}));
+        let outcome =
+            |call: &str| server.all(&format!("/alerts?q={call}"))[0]["action_outcome"].clone();
+        client.upload([
+            asked("late"),
+            asked("apart"),
+            answer("early", "one", &json!({"exit_code": 1})),
+        ]);
+        assert_eq!(outcome("late"), "unknown");
+        client.upload([
+            asked("early"),
+            answer("late", "one", &json!({})),
+            answer("apart", "two", &json!({})),
+            asked("together"),
+            answer("together", "one", &json!({"decision": "denied"})),
+            finding(1, &json!({"title": "stopped", "outcome": "blocked"})),
+            finding(
+                2,
+                &json!({"title": "withheld", "outcome": "blocked", "action_outcome": "ran"}),
+            ),
+        ]);
+        assert_eq!(
+            ["late", "early", "together", "apart", "stopped", "withheld"].map(outcome),
+            ["ran", "failed", "refused", "unknown", "blocked", "ran"]
+        );
+    }
+}

@@ -51,7 +51,7 @@ fn with_no_database_named_it_keeps_a_private_one_in_the_home() {
 #[test]
 fn a_database_of_a_later_release_is_left_alone() {
     for server in Server::on_both() {
-        server.database.run("UPDATE _sqlx_migrations SET version = 1000");
+        server.database.run("UPDATE _sqlx_migrations SET version = version + 1000");
         let output = server.command().args(["--listen", "127.0.0.1:0"]).output().unwrap();
         assert!(
             String::from_utf8_lossy(&output.stderr).contains("a later release of Picket"),
