@@ -20,8 +20,8 @@ fn send(sandbox: &Sandbox, event: &str, id: &str, command: &str, flags: &str) {
 
 fn logged(sandbox: &Sandbox) -> Vec<&'static str> {
     let logs = Observations::new(sandbox.path(".picket/sessions"));
-    let entries =
-        Log::in_folder(&sandbox.path(".picket")).latest(99, |it| it.rule_id.starts_with("acme."));
+    let entries = Log::in_folder(&sandbox.path(".picket"))
+        .latest(99, |it| it.observed.event_type == "command.exec");
     entries.unwrap().iter().map(|entry| logs.outcome_of(entry).as_str()).collect()
 }
 
@@ -37,10 +37,11 @@ fn a_finding_is_settled_by_the_answer_to_its_own_call() {
     send(&sandbox, "PermissionDenied", "c", MARKER, "");
     send(&sandbox, "PreToolUse", "e", MARKER, " --enforce");
     assert_eq!(logged(&sandbox), ["ran", "failed", "blocked", "unknown", "blocked"]);
+    // The rule matches the two results as well.
     let recorded = sandbox.recorded("finding", "action_outcome");
     assert_eq!(
-        Value::from(&recorded[..5]),
-        json!(["unknown", "unknown", "unknown", "unknown", "blocked"])
+        Value::from(recorded),
+        json!(["unknown", "unknown", "unknown", "unknown", "failed", "ran", "blocked"])
     );
 }
 

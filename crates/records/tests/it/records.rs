@@ -158,6 +158,7 @@ fn a_finding_has_the_rule_and_the_masked_observation() {
         "observed_event_type": "command.exec", "observed_command": "TOKEN=[redacted] make",
         "redacted": true, "project_path_hash": id::project("/shop"),
         "verdict": "report", "excepted_by": "policy", "exception_reason": "tests",
+        "action_outcome": "unknown",
         "source_agent": "unknown", "source_type": "hook", "sub_agent_id": "a1",
     });
     assert_eq!(steady(record, &["detected_at"]), expected);

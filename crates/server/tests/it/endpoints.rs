@@ -358,6 +358,9 @@ fn a_finding_says_that_its_call_ran_once_the_result_has_arrived() {
         machine.hook(json!({"hook_event_name": event, "tool_name": "Bash", "tool_use_id": "c",
             "tool_input": {"command": MARKER}}));
         machine.ok(&["sync"]);
-        assert_eq!(column(&server.all("/alerts"), "action_outcome"), json!([outcome]));
+        let alerts = server.all("/alerts");
+        let mut alerts = alerts.as_array().unwrap().iter();
+        let request = alerts.find(|it| it["event_type"] == "command.exec").unwrap();
+        assert_eq!(request["action_outcome"], outcome);
     }
 }
