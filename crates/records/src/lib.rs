@@ -22,7 +22,7 @@ pub use encoder::{Content, Encoder, Schema};
 pub use file::{FileError, RecordFile, Rotation};
 pub use indicator::{IndicatorType, Indicators, Mentions};
 pub use json_schema::{RecordType, json_schema};
-pub use mask::mask;
+pub use mask::{Credential, credentials, mask};
 pub use record::{
     Citation, Diagnostic, Enforcement, Finding, HttpTotals, Level, Outcome, Ruling, ScanStatus,
     ScanSummary,

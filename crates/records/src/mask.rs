@@ -5,16 +5,22 @@
 //! starts. We do not guess from entropy alone, which would take out every commit id.
 //!
 //! A record is evidence, so as little as possible goes: only the value, and only a literal one.
+//! [`credentials`] tells what the same pass finds, for a list of what to rotate.
 
 mod context;
+mod credential;
 mod json;
+mod likely;
 mod name;
 mod pem;
 mod token;
 mod value;
 
 use std::borrow::Cow;
+use std::iter;
 use std::ops::Range;
+
+pub use credential::{Credential, credentials};
 
 const MASK: &str = "[redacted]";
 /// Brackets in a URL's user part would be read as an IPv6 address.
@@ -33,21 +39,52 @@ fn mask_nested(text: &str, depth: usize) -> Cow<'_, str> {
 }
 
 fn mask_plain(text: &str) -> Cow<'_, str> {
-    let bytes = text.as_bytes();
     let mut masked = Splice::new(text);
-    let mut at = 0;
-    while let Some(skipped) = bytes[at..].windows(2).position(may_start) {
-        at += skipped;
-        let Some((span, mask)) = secret_at(bytes, at) else {
-            at += 1;
-            continue;
-        };
-        // A token must not be passed over in the name before a value, nor cut in two at its end.
-        let span = (at + 1..span.start).find_map(|at| token::find(bytes, at)).unwrap_or(span);
-        at = run_end(bytes, span.end - 1, is_word).max(span.end);
-        masked.replace(span.start..at, mask);
+    for Secret { span, sign, .. } in secrets(text.as_bytes()) {
+        masked.replace(span, if sign == Sign::Address { URL_MASK } else { MASK });
     }
     masked.finish()
+}
+
+/// What may be a secret.
+struct Secret {
+    span: Range<usize>,
+    sign: Sign,
+    /// Where it starts, or is announced.
+    mark: usize,
+}
+
+/// What a secret is known by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sign {
+    Prefix,
+    Armour,
+    /// The user before it in a URL.
+    Address,
+    /// The user before it in an argument.
+    User,
+    Flag,
+    Name,
+}
+
+/// Those of plain text, from left to right.
+fn secrets(text: &[u8]) -> impl Iterator<Item = Secret> {
+    let mut at = 0;
+    iter::from_fn(move || {
+        loop {
+            at += text[at..].windows(2).position(may_start)?;
+            let mark = at;
+            let Some((span, sign)) = secret_at(text, mark) else {
+                at += 1;
+                continue;
+            };
+            // A token must not be passed over in the name before a value, nor cut in two at its end.
+            let token = (mark + 1..span.start).find_map(|at| token::find(text, at));
+            let (span, sign) = token.map_or((span, sign), |span| (span, Sign::Prefix));
+            at = run_end(text, span.end - 1, is_word).max(span.end);
+            return Some(Secret { span: span.start..at, sign, mark });
+        }
+    })
 }
 
 /// Whether [`secret_at`] is worth asking about these two bytes.
@@ -59,20 +96,19 @@ fn may_start(pair: &[u8]) -> bool {
     }
 }
 
-/// The secret that starts at `at` or is announced there, and what to put in its place.
-fn secret_at(text: &[u8], at: usize) -> Option<(Range<usize>, &'static str)> {
-    let span = match text[at] {
-        b':' => match context::url_password(text, at) {
-            Some(span) => return Some((span, URL_MASK)),
-            None => context::user_password(text, at).or_else(|| context::assigned(text, at)),
-        },
-        b'=' => context::assigned(text, at),
-        b'-' => pem::private_key(text, at).or_else(|| context::flag_value(text, at)),
-        b'>' => context::element(text, at),
-        b' ' => context::next_word(text, at),
-        _ => token::find(text, at),
-    };
-    Some((span?, MASK))
+/// The secret that starts at `at` or is announced there.
+fn secret_at(text: &[u8], at: usize) -> Option<(Range<usize>, Sign)> {
+    let by = |sign, find: fn(&[u8], usize) -> Option<Range<usize>>| Some((find(text, at)?, sign));
+    match text[at] {
+        b':' => by(Sign::Address, context::url_password)
+            .or_else(|| by(Sign::User, context::user_password))
+            .or_else(|| by(Sign::Name, context::assigned)),
+        b'=' => by(Sign::Name, context::assigned),
+        b'-' => by(Sign::Armour, pem::private_key).or_else(|| by(Sign::Flag, context::flag_value)),
+        b'>' => by(Sign::Name, context::element),
+        b' ' => by(Sign::Name, context::next_word),
+        _ => by(Sign::Prefix, token::find),
+    }
 }
 
 /// Text with parts replaced from left to right. Nothing is copied until something differs.

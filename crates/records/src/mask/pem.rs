@@ -41,6 +41,17 @@ pub(super) fn private_key(text: &[u8], at: usize) -> Option<Range<usize>> {
     Some(at..end)
 }
 
+/// The first line of a key, and its full lines of Base64 joined, which are the same however the key
+/// was quoted or numbered.
+pub(super) fn parts(key: &str) -> (&str, String) {
+    let (header, rest) = key.split_at(marker_end(key.as_bytes(), 0, "BEGIN ").unwrap_or(0));
+    let rest = rest.replace("\\n", "\n").replace("\\/", "/");
+    let runs = rest.split(|char| !u8::try_from(char).is_ok_and(is_base64));
+    // A diff has a plus before each line.
+    let lines = runs.map(|run| run.trim_start_matches('+')).filter(|run| run.len() >= LINE_BYTES);
+    (header, lines.collect())
+}
+
 /// The end of `-----BEGIN RSA PRIVATE KEY-----` or the like, if that starts at `at`.
 fn marker_end(text: &[u8], at: usize, verb: &str) -> Option<usize> {
     text[at..].strip_prefix(DASHES.as_bytes())?.strip_prefix(verb.as_bytes())?;
@@ -50,6 +61,6 @@ fn marker_end(text: &[u8], at: usize, verb: &str) -> Option<usize> {
     Some(if text[end..].starts_with(DASHES.as_bytes()) { end + DASHES.len() } else { end })
 }
 
-fn is_base64(byte: u8) -> bool {
+pub(super) fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::{is_word, run_end};
 
 /// A prefix, and at least `length` bytes of an alphabet after it.
-struct Token {
-    prefix: &'static str,
+pub(super) struct Token {
+    pub(super) kind: &'static str,
+    pub(super) prefix: &'static str,
     alphabet: fn(u8) -> bool,
     length: usize,
     /// The prefix also turns up in names, as `sk-` does in `task-`. It then counts only at the start
@@ -14,59 +15,73 @@ struct Token {
     is_common: bool,
 }
 
-const fn rare(prefix: &'static str, alphabet: fn(u8) -> bool, length: usize) -> Token {
-    Token { prefix, alphabet, length, is_common: false }
+const fn rare(
+    kind: &'static str,
+    prefix: &'static str,
+    alphabet: fn(u8) -> bool,
+    length: usize,
+) -> Token {
+    Token { kind, prefix, alphabet, length, is_common: false }
 }
 
-const fn common(prefix: &'static str, alphabet: fn(u8) -> bool, length: usize) -> Token {
-    Token { prefix, alphabet, length, is_common: true }
+const fn common(
+    kind: &'static str,
+    prefix: &'static str,
+    alphabet: fn(u8) -> bool,
+    length: usize,
+) -> Token {
+    Token { kind, prefix, alphabet, length, is_common: true }
 }
 
+/// The first row that fits names the kind.
 const TOKENS: &[Token] = &[
-    rare("AGE-SECRET-KEY-1", capitals, 58), // age
-    rare("ATATT3", base64, 60),             // Atlassian
-    rare("AKIA", capitals, 16),             // AWS
-    common("ASIA", capitals, 16),
-    common("dapi", hexadecimal, 32),  // Databricks
-    rare("dop_v1_", hexadecimal, 64), // DigitalOcean
-    rare("dckr_pat_", base64, 24),    // Docker Hub
-    rare("gho_", alphanumeric, 36),   // GitHub
-    rare("ghp_", alphanumeric, 36),
-    rare("ghr_", alphanumeric, 36),
-    rare("ghs_", alphanumeric, 36),
-    rare("ghu_", alphanumeric, 36),
-    rare("github_pat_", is_word, 22),
-    rare("glpat-", dotted, 20), // GitLab
-    rare("glrt-", dotted, 20),
-    common("AIza", base64, 35), // Google
-    rare("GOCSPX-", base64, 24),
-    common("ya29.", dotted, 30),
-    common("gsk_", alphanumeric, 40),   // Groq
-    common("hf_", alphanumeric, 30),    // Hugging Face
-    rare("lin_api_", alphanumeric, 32), // Linear
-    common("npm_", alphanumeric, 36),   // npm
-    common("sk-", base64, 20),          // OpenAI, Anthropic and others
-    rare("pypi-AgE", base64, 50),       // PyPI
-    common("SG.", dotted, 60),          // SendGrid
-    rare("shpat_", hexadecimal, 32),    // Shopify
-    common("xapp-", base64, 20),        // Slack
-    rare("xoxa-", base64, 10),
-    rare("xoxb-", base64, 10),
-    rare("xoxp-", base64, 10),
-    rare("xoxr-", base64, 10),
-    rare("xoxs-", base64, 10),
-    common("rk_live_", alphanumeric, 16), // Stripe
-    common("sk_live_", alphanumeric, 16),
-    common("sk_test_", alphanumeric, 16),
-    rare("whsec_", alphanumeric, 24),
-    rare("tskey-", base64, 24),       // Tailscale
-    common("hvs.", base64, 24),       // Vault
-    common("xai-", alphanumeric, 40), // xAI
-    common(JWT, dotted, 24),
+    rare("age secret key", "AGE-SECRET-KEY-1", capitals, 58),
+    rare("Atlassian API token", "ATATT3", base64, 60),
+    rare("AWS access key id", "AKIA", capitals, 16),
+    common("AWS temporary key id", "ASIA", capitals, 16),
+    common("Databricks token", "dapi", hexadecimal, 32),
+    rare("DigitalOcean token", "dop_v1_", hexadecimal, 64),
+    rare("Docker Hub token", "dckr_pat_", base64, 24),
+    rare("GitHub OAuth token", "gho_", alphanumeric, 36),
+    rare("GitHub personal token", "ghp_", alphanumeric, 36),
+    rare("GitHub refresh token", "ghr_", alphanumeric, 36),
+    rare("GitHub app token", "ghs_", alphanumeric, 36),
+    rare("GitHub app token", "ghu_", alphanumeric, 36),
+    rare("GitHub personal token", "github_pat_", is_word, 22),
+    rare("GitLab personal token", "glpat-", dotted, 20),
+    rare("GitLab runner token", "glrt-", dotted, 20),
+    common("Google API key", "AIza", base64, 35),
+    rare("Google client secret", "GOCSPX-", base64, 24),
+    common("Google access token", "ya29.", dotted, 30),
+    common("Groq API key", "gsk_", alphanumeric, 40),
+    common("Hugging Face token", "hf_", alphanumeric, 30),
+    rare("Linear API key", "lin_api_", alphanumeric, 32),
+    common("npm token", "npm_", alphanumeric, 36),
+    common("Anthropic API key", "sk-ant-", base64, 16),
+    common("OpenAI API key", "sk-proj-", base64, 15),
+    common("OpenRouter API key", "sk-or-", base64, 17),
+    common("API key of OpenAI or another", "sk-", base64, 20),
+    rare("PyPI token", "pypi-AgE", base64, 50),
+    common("SendGrid API key", "SG.", dotted, 60),
+    rare("Shopify token", "shpat_", hexadecimal, 32),
+    common("Slack token", "xapp-", base64, 20),
+    rare("Slack token", "xoxa-", base64, 10),
+    rare("Slack token", "xoxb-", base64, 10),
+    rare("Slack token", "xoxp-", base64, 10),
+    rare("Slack token", "xoxr-", base64, 10),
+    rare("Slack token", "xoxs-", base64, 10),
+    common("Stripe key", "rk_live_", alphanumeric, 16),
+    common("Stripe key", "sk_live_", alphanumeric, 16),
+    common("Stripe test key", "sk_test_", alphanumeric, 16),
+    rare("webhook secret", "whsec_", alphanumeric, 24),
+    rare("Tailscale key", "tskey-", base64, 24),
+    common("Vault token", "hvs.", base64, 24),
+    common("xAI API key", "xai-", alphanumeric, 40),
+    common("JSON Web Token", JWT, dotted, 24),
 ];
 
 /// `{"` in Base64, which is how the header of a JSON Web Token starts.
-const JWT: &str = "eyJ";
+pub(super) const JWT: &str = "eyJ";
 
 /// For a prefix's first and second byte, the rows that have each value there, as bits.
 static ROWS: [[u64; 256]; 2] = {
@@ -87,10 +102,16 @@ pub(super) fn may_start(first: u8, second: u8) -> bool {
 
 /// The token that starts at `at`.
 pub(super) fn find(text: &[u8], at: usize) -> Option<Range<usize>> {
+    identify(text, at).map(|(_, end)| at..end)
+}
+
+/// The row of the token that starts at `at`, and where the token ends.
+pub(super) fn identify(text: &[u8], at: usize) -> Option<(&'static Token, usize)> {
     let mut rows = rows(text[at], *text.get(at + 1)?);
     while rows != 0 {
-        if let Some(end) = TOKENS[rows.trailing_zeros() as usize].end(text, at) {
-            return Some(at..end);
+        let token = &TOKENS[rows.trailing_zeros() as usize];
+        if let Some(end) = token.end(text, at) {
+            return Some((token, end));
         }
         rows &= rows - 1;
     }
@@ -120,7 +141,7 @@ impl Token {
 }
 
 /// An escape such as `\n` or `%20` ends a word too, and so does the prefix of an MCP tool's name.
-fn starts_word(before: &[u8], alphabet: fn(u8) -> bool) -> bool {
+pub(super) fn starts_word(before: &[u8], alphabet: fn(u8) -> bool) -> bool {
     match *before.strip_suffix(b"mcp__").unwrap_or(before) {
         [] | [.., b'\\', b'n' | b'r' | b't'] => true,
         [.., b'%', high, low] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => true,
@@ -168,6 +189,23 @@ mod tests {
             let text = |length| format!("see {}{}.", token.prefix, &"A1".repeat(length)[..length]);
             assert_eq!(mask(&text(token.length)), "see [redacted].", "{}", token.prefix);
             assert_eq!(mask(&text(token.length - 1)), text(token.length - 1));
+        }
+    }
+
+    #[test]
+    fn every_row_is_listed_as_its_kind() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for token in TOKENS.iter().filter(|token| token.prefix != JWT) {
+            for _ in 0..50 {
+                let body = std::iter::repeat_with(|| rng.alphanumeric());
+                let body = body.filter(|it| (token.alphabet)(*it as u8)).take(token.length.max(32));
+                let key = token.prefix.chars().chain(body).collect::<String>();
+                let mut found = Vec::new();
+                crate::credentials(&format!("see {key}."), &mut |it| {
+                    found.push((it.kind, it.value.to_owned(), it.is_likely));
+                });
+                assert_eq!(found, [(token.kind, key, true)]);
+            }
         }
     }
 }

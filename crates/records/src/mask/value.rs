@@ -234,6 +234,6 @@ pub(super) fn is_key(value: &[u8]) -> bool {
 }
 
 /// How often digits start or stop.
-fn changes(value: &[u8]) -> usize {
+pub(super) fn changes(value: &[u8]) -> usize {
     value.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count()
 }
