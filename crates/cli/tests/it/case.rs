@@ -207,3 +207,131 @@ fn a_manifest_with_an_unknown_key_is_not_read() {
     let output = verify(&sandbox);
     assert!(output.code == 1 && output.stderr.contains("unknown field `signed`"), "{output:?}");
 }
+
+/// Findings with no case id: two of the session `session`, and one of `sessile`.
+fn unmarked() -> Sandbox {
+    let sandbox = scanned();
+    sandbox.write("b.jsonl", call(7, "touch c").replace(r#""session""#, r#""sessile""#));
+    sandbox.picket(&format!("{SCAN} --path b.jsonl --output-file records"));
+    sandbox
+}
+
+fn bundled(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
+    assert_eq!(sandbox.picket(&format!("case verify {folder}")).code, 0);
+    column(&sandbox.read(&format!("{folder}/events.ndjson")), "event", "command")
+}
+
+#[test]
+fn a_scans_findings_are_picked_by_the_start_of_a_session_or_of_their_own_id() {
+    let sandbox = unmarked();
+    let ids = column(&sandbox.read("records"), "finding", "finding_id");
+    let [_, a, c] = [0, 1, 2].map(|index| ids[index].as_str().unwrap());
+    for (folder, flags, name, commands) in [
+        ("one", "--session sessio".into(), "session", &["touch a", "TOKEN=[redacted] touch b"][..]),
+        ("two", format!("--finding {}", &c[..12]), &c[..14], &["touch c"]),
+        (
+            "six",
+            format!("I-9 --finding {} --session sessil", &a[4..10]),
+            "I-9",
+            &["touch a", "touch c"],
+        ),
+    ] {
+        let output = sandbox.picket(&format!("case build {flags} --from records -o {folder}"));
+        assert_eq!((output.code, &*output.stderr), (0, ""));
+        assert_eq!(bundled(&sandbox, folder), commands);
+        let verified = sandbox.picket(&format!("case verify {folder}")).stdout;
+        assert!(verified.starts_with(&format!("bundle verified: case {name}, ")), "{verified}");
+    }
+    sandbox.write("two/findings.ndjson", sandbox.read("six/findings.ndjson"));
+    let output = sandbox.picket("case verify two");
+    assert!(output.stdout.contains("findings.ndjson:1: it is of another case"), "{output:?}");
+}
+
+#[test]
+fn a_finding_in_the_log_needs_no_file_to_be_named_even_after_rotation() {
+    let sandbox = Sandbox::guarded();
+    let line = "pre-tool --agent claude --enforce --rules-dir rules";
+    for (session, file) in [("early", "findings.ndjson.r000001"), ("late", "findings.ndjson")] {
+        let mut hook = sandbox.hook_command(&format!("{line} --output-file .picket/{file}"));
+        sandbox.run(&mut hook, crate::sandbox::payload(session, &format!("touch {session}")));
+    }
+    let log = sandbox.picket("log").stdout;
+    let id = log.split_whitespace().find(|word| word.starts_with("fnd-")).unwrap();
+    let output = sandbox.picket(&format!("case build --finding {id}"));
+    assert!(output.stdout.contains("(1 findings, 1 enforcement decisions, "), "{output:?}");
+    assert!(sandbox.read("case.picket/findings.ndjson").contains("touch early"));
+    assert_eq!(verify(&sandbox).code, 0);
+}
+
+#[test]
+fn a_bad_id_or_key_gets_a_message_with_an_example() {
+    let sandbox = unmarked();
+    sandbox.picket("case keygen k");
+    for (line, message) in [
+        ("build --from records --session sess", "give more of its id, such as `sessile` or"),
+        ("build --from records --session none", "write it like `--session 5b1e7c52`"),
+        ("build --from records --finding fnd-", "too short for a finding's id; write it like"),
+        ("build --from records --finding zzzz", "add `--from scan.ndjson`"),
+        ("build --session session", "hooks have no records in"),
+        ("build --from records --session session --sign k.pub", "`picket case keygen case.key`"),
+        ("build --from records --session session --sign none", "cannot use the key `none`"),
+        ("verify case.picket --key k", "not an Ed25519 public key in PEM; give one such as"),
+        ("keygen k", "`k` exists already"),
+    ] {
+        let output = sandbox.picket(&format!("case {line}"));
+        assert!(output.code == 1 && output.stderr.contains(message), "{line}: {output:?}");
+    }
+    assert!(!sandbox.path("case.picket").exists());
+}
+
+/// A bundle that `k` has signed, and the key `other`.
+fn signed() -> Sandbox {
+    let sandbox = scanned();
+    for line in ["case keygen k", "case keygen other", &format!("{BUILD} --sign k")] {
+        assert_eq!(sandbox.picket(line).code, 0);
+    }
+    sandbox
+}
+
+#[test]
+fn verify_names_the_signer_and_can_require_one() {
+    let sandbox = signed();
+    let public = sandbox.read("k.pub");
+    let line = public.lines().nth(1).unwrap();
+    assert!(verify(&sandbox).stdout.contains(&format!("signed by {line}, which anyone could")));
+    for key in ["k.pub", line] {
+        let output = sandbox.picket(&format!("case verify case.picket --key {key}"));
+        assert!(output.code == 0 && output.stdout.contains("the key that you gave"), "{output:?}");
+    }
+    for (sandbox, problem) in [(&sandbox, "its signer is"), (&built(""), "it is not signed")] {
+        sandbox.picket("case keygen other");
+        let output = sandbox.picket("case verify case.picket --key other.pub");
+        assert!(output.code == 1 && output.stdout.contains(problem), "{output:?}");
+    }
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&sandbox.path("k").metadata().unwrap()) & 0o077,
+        0
+    );
+}
+
+#[test]
+fn a_changed_manifest_or_a_lost_signature_is_a_problem() {
+    let sandbox = signed();
+    let text = sandbox.read("case.picket/manifest.json");
+    let [ours, other] = ["k.pub", "other.pub"].map(|file| sandbox.read(file));
+    let [ours, other] = [&ours, &other].map(|pem| pem.lines().nth(1).unwrap());
+    for (old, new, problem) in [
+        ("\"created_at\": \"2", "\"created_at\": \"1", "it is not the signer's signature"),
+        (ours, other, "it is not the signer's signature"),
+        (ours, "nobody", "`signer` is not an Ed25519 key"),
+        (&*format!("\"signer\": \"{ours}\","), "", "manifest.sig: the manifest does not list it"),
+    ] {
+        sandbox.write("case.picket/manifest.json", text.replace(old, new));
+        let output = verify(&sandbox);
+        assert!(output.code == 1 && output.stdout.contains(problem), "{problem}: {output:?}");
+    }
+    sandbox.write("case.picket/manifest.json", text);
+    fs::remove_file(sandbox.path("case.picket/manifest.sig")).unwrap();
+    assert!(verify(&sandbox).stdout.contains("manifest.sig: it cannot be read"));
+}

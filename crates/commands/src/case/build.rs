@@ -14,26 +14,58 @@ use tempfile::{Builder, NamedTempFile};
 use super::gather::Gathered;
 use super::manifest::{
     DECISIONS, EVENTS, EVIDENCE, Entry, EvidenceMode, FILES, FINDINGS, KINDS, MANIFEST, Manifest,
-    TOOLS, evidence_path,
+    SIGNATURE, TOOLS, evidence_path,
 };
 use super::reading::Hashed;
+use super::selection::{Selection, usual_files};
+use super::signature::Signer;
 use super::{UNSIGNED, evidence};
 use crate::Error;
 
 const SHOWN_WARNINGS: usize = 100;
 
-/// Writes the records of case `id` in the files `from` to the new folder `out`.
-pub fn build(id: &str, from: &[PathBuf], out: &Path, mode: EvidenceMode) -> Result<(), Error> {
+#[derive(Debug)]
+pub struct Options {
+    /// The case id that its records have or, with a selection, only its name.
+    pub id: Option<String>,
+    pub selection: Selection,
+    /// Files of records. With none, those of the hooks.
+    pub from: Vec<PathBuf>,
+    pub out: PathBuf,
+    pub evidence: EvidenceMode,
+    /// The file of the private key to sign with.
+    pub key: Option<PathBuf>,
+}
+
+/// Writes the records of a case to a new folder.
+pub fn build(options: &Options) -> Result<(), Error> {
+    let Options { id, selection, from, out, evidence, key } = options;
     if out.symlink_metadata().is_ok() {
         return Err(Error::Failed(format!("`{}` exists already", out.display())));
     }
+    let signer = key.as_deref().map(Signer::read).transpose()?;
+    let from = if from.is_empty() { &usual_files()? } else { from };
+    let selection = (!selection.is_empty()).then(|| selection.completed(from)).transpose()?;
+    let id = id.as_deref().or(selection.as_ref().map(Selection::name)).unwrap_or_default();
+    let mut manifest = Manifest {
+        schema_version: String::new(),
+        case_id: id.into(),
+        created_at: timestamp::now(),
+        tool: TOOLS[0].into(),
+        tool_version: env!("CARGO_PKG_VERSION").into(),
+        evidence_mode: *evidence,
+        selection,
+        signer: signer.as_ref().map(|signer| signer.public_key().line()),
+        files: Vec::new(),
+    };
     let mut warnings = Warnings::default();
-    let gathered = Gathered::from(from, id, &mut warnings)?;
+    let gathered = Gathered::from(from, manifest.scope(), &mut warnings)?;
     let [findings, events, decisions] = KINDS.map(|kind| gathered.of(kind).len());
     if findings == 0 {
-        return Err(Error::Failed(format!("no finding has the case id `{id}`; see `--case-id`")));
+        let (id, advice) = (manifest.case_id, "see `--case-id`, `--session` and `--finding`");
+        return Err(Error::Failed(format!("no finding has the case id `{id}`; {advice}")));
     }
-    let copies = write(id, &gathered, out, mode, &mut warnings)
+    let copies = write(&mut manifest, &gathered, out, signer.as_ref(), &mut warnings)
         .map_err(|cause| Error::Failed(format!("cannot write `{}`: {cause}", out.display())))?;
     if let Some(unshown @ 1..) = warnings.0.checked_sub(SHOWN_WARNINGS) {
         Warnings::default().add(&format!("{unshown} more warnings are not shown"));
@@ -47,7 +79,9 @@ pub fn build(id: &str, from: &[PathBuf], out: &Path, mode: EvidenceMode) -> Resu
     ];
     let counts = counts.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let out = out.to_string_lossy();
-    Ok(writeln!(io::stdout(), "case bundle written: {} ({counts})\n{UNSIGNED}", printable(&out))?)
+    let integrity =
+        manifest.signer.map_or(UNSIGNED.into(), |it| format!("integrity: signed by {it}"));
+    Ok(writeln!(io::stdout(), "case bundle written: {} ({counts})\n{integrity}", printable(&out))?)
 }
 
 /// How many there have been.
@@ -63,20 +97,20 @@ impl Warnings {
     }
 }
 
-/// Gives the number of evidence files.
+/// Completes the manifest, and gives the number of evidence files.
 fn write(
-    id: &str,
+    manifest: &mut Manifest,
     gathered: &Gathered,
     out: &Path,
-    mode: EvidenceMode,
+    signer: Option<&Signer>,
     warnings: &mut Warnings,
 ) -> io::Result<usize> {
     let out = std::path::absolute(out)?;
     let mut draft = private_folder(out.parent().unwrap_or(&out))?;
     let folder = draft.path();
-    let mut files = match mode {
+    let mut files = match manifest.evidence_mode {
         EvidenceMode::None => Vec::new(),
-        _ => copy_evidence(gathered, folder, mode, warnings)?,
+        mode => copy_evidence(gathered, folder, mode, warnings)?,
     };
     let copies = files.len();
     for kind in [&FINDINGS, &EVENTS, &DECISIONS] {
@@ -91,18 +125,13 @@ fn write(
         files.push(Entry { path: kind.file.into(), sha256, records, ..Entry::default() });
     }
     files.sort_by(|one, other| one.path.cmp(&other.path));
-    let manifest = Manifest {
-        schema_version: gathered.latest_schema().unwrap_or_default().into(),
-        case_id: id.into(),
-        created_at: timestamp::now(),
-        tool: TOOLS[0].into(),
-        tool_version: env!("CARGO_PKG_VERSION").into(),
-        evidence_mode: mode,
-        files,
-    };
-    create(folder, MANIFEST, |file| {
-        writeln!(file, "{}", serde_json::to_string_pretty(&manifest)?)
-    })?;
+    manifest.files = files;
+    manifest.schema_version = gathered.latest_schema().unwrap_or_default().into();
+    let text = serde_json::to_string_pretty(manifest)? + "\n";
+    create(folder, MANIFEST, |file| file.write_all(text.as_bytes()))?;
+    if let Some(signer) = signer {
+        create(folder, SIGNATURE, |file| file.write_all(signer.sign(text.as_bytes()).as_ref()))?;
+    }
     fs::rename(folder, &out)?;
     draft.disable_cleanup(true);
     Ok(copies)

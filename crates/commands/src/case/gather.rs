@@ -15,11 +15,14 @@ use serde_json::{Map, Value};
 use super::build::Warnings;
 use super::manifest::{EVENTS, FINDINGS, Kind};
 use super::reading::{Cited, Head, each_line, open};
+use super::selection::Scope;
 use crate::Error;
 
 /// Where and by whom an event was read. A transcript grows and moves, and a resumed session copies
-/// the earlier one's lines, ids included.
-const CIRCUMSTANCES: [&str; 9] = [
+/// the earlier one's lines, ids included. A later scan may know what became of an action.
+const CIRCUMSTANCES: [&str; 11] = [
+    "action_outcome",
+    "case_id",
     "cli_version",
     "entrypoint",
     "evidence",
@@ -44,14 +47,14 @@ pub(super) struct Gathered(BTreeMap<(&'static str, String), Record>);
 impl Gathered {
     pub(super) fn from(
         files: &[PathBuf],
-        case_id: &str,
+        scope: Scope<'_>,
         warn: &mut Warnings,
     ) -> Result<Self, Error> {
         let mut gathered = Self::default();
-        gathered.read(files, case_id, |kind, _| *kind != EVENTS, |it| warn.add(it))?;
+        gathered.read(files, scope, |kind, _| *kind != EVENTS, |it| warn.add(it))?;
         let findings = gathered.of(&FINDINGS).into_iter();
         let cited: BTreeSet<_> = findings.flat_map(|it| it.head.cited_event_ids.clone()).collect();
-        gathered.read(files, case_id, |kind, id| *kind == EVENTS && cited.contains(id), |_| {})?;
+        gathered.read(files, scope, |kind, id| *kind == EVENTS && cited.contains(id), |_| {})?;
         for id in cited {
             if !gathered.0.contains_key(&(EVENTS.record_type, id.clone())) {
                 warn.add(&format!(
@@ -82,27 +85,14 @@ impl Gathered {
     fn read(
         &mut self,
         files: &[PathBuf],
-        case_id: &str,
+        scope: Scope<'_>,
         wants: impl Fn(&Kind, &str) -> bool,
-        mut warn: impl FnMut(&str),
+        warn: impl FnMut(&str),
     ) -> Result<(), Error> {
-        for path in files {
-            let visit = |line: &[u8], number: usize| {
-                let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
-                match Head::of(line) {
-                    Ok(head) if head.fits(case_id) => return self.keep(head, line, number, &wants),
-                    Err(cause) if !line.is_empty() => {
-                        warn(&format!("{}:{number}: {cause}", path.display()));
-                    }
-                    _ => {}
-                }
-                Ok(())
-            };
-            open(path).and_then(|file| each_line(file, LIMITS.fixture_line_bytes, visit)).map_err(
-                |cause| Error::Failed(format!("cannot use `{}`: {cause}", path.display())),
-            )?;
-        }
-        Ok(())
+        let visit = |head: Head, line: &[u8], number| {
+            if scope.covers(&head) { self.keep(head, line, number, &wants) } else { Ok(()) }
+        };
+        each_record(files, visit, warn)
     }
 
     fn keep(
@@ -127,6 +117,29 @@ impl Gathered {
         };
         Err(io::Error::other(format!("the {} on line {number} {fault}", kind.record_type)))
     }
+}
+
+/// Gives `visit` each record with its line and that line's number.
+pub(super) fn each_record(
+    files: &[PathBuf],
+    mut visit: impl FnMut(Head, &[u8], usize) -> io::Result<()>,
+    mut warn: impl FnMut(&str),
+) -> Result<(), Error> {
+    for path in files {
+        let visit = |line: &[u8], number: usize| {
+            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+            match Head::of(line) {
+                Ok(head) => return visit(head, line, number),
+                Err(_) if line.is_empty() => {}
+                Err(cause) => warn(&format!("{}:{number}: {cause}", path.display())),
+            }
+            Ok(())
+        };
+        open(path)
+            .and_then(|file| each_line(file, LIMITS.fixture_line_bytes, visit))
+            .map_err(|cause| Error::Failed(format!("cannot use `{}`: {cause}", path.display())))?;
+    }
+    Ok(())
 }
 
 /// What stays the same when a record is written again.

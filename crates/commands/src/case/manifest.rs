@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::selection::{Scope, Selection};
+
 pub(super) const MANIFEST: &str = "manifest.json";
+/// The 64 bytes of Ed25519 over the manifest's file.
+pub(super) const SIGNATURE: &str = "manifest.sig";
 pub(super) const EVIDENCE: &str = "evidence";
 /// The first is what a build writes. Bundles of the other have the same form.
 pub(super) const TOOLS: [&str; 2] = ["picket", "numbat"];
@@ -21,8 +25,20 @@ pub(super) struct Manifest {
     pub(super) tool: String,
     pub(super) tool_version: String,
     pub(super) evidence_mode: EvidenceMode,
+    /// Absent if the records have the case's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) selection: Option<Selection>,
+    /// The public key, if it is signed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) signer: Option<String>,
     /// Sorted by path.
     pub(super) files: Vec<Entry>,
+}
+
+impl Manifest {
+    pub(super) fn scope(&self) -> Scope<'_> {
+        self.selection.as_ref().map_or(Scope::Marked(&self.case_id), Scope::Selected)
+    }
 }
 
 /// Whether a bundle has copies of the files that its findings cite.

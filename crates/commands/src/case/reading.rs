@@ -19,7 +19,10 @@ pub(super) struct Head {
     pub(super) case_id: String,
     pub(super) timestamp: String,
     event_id: String,
-    finding_id: String,
+    pub(super) session_id: String,
+    pub(super) finding_id: String,
+    /// Those that a decision is about.
+    pub(super) finding_ids: Vec<String>,
     decision_id: String,
     pub(super) cited_event_ids: Vec<String>,
     pub(super) evidence_refs: Vec<Cited>,
@@ -53,9 +56,8 @@ impl Head {
         Some((kind, id))
     }
 
-    /// An event that was recorded outside any case can still be cited by one.
-    pub(super) fn fits(&self, case_id: &str) -> bool {
-        self.case_id == case_id || self.case_id.is_empty() && self.record_type == EVENTS.record_type
+    pub(super) fn is(&self, kind: &Kind) -> bool {
+        self.record_type == kind.record_type
     }
 }
 

@@ -15,22 +15,36 @@ use picket_records::Schema;
 use super::UNSIGNED;
 use super::manifest::{
     EVENTS, EVIDENCE, Entry, EvidenceMode, FILES, FINDINGS, KINDS, Kind, MANIFEST, MANIFEST_BYTES,
-    Manifest, TOOLS, is_evidence_path,
+    Manifest, SIGNATURE, TOOLS, is_evidence_path,
 };
 use super::reading::{Hashed, Head, each_line, open, whole};
+use super::signature::{FILE_BYTES, PublicKey};
 use crate::Error;
 
 /// Of one file's lines. The rest would only bury the other files' problems.
 const LINE_PROBLEMS: usize = 20;
 
-/// Checks the bundle in `folder` against its manifest, and prints every problem.
-pub fn verify(folder: &Path) -> Result<(), Error> {
+/// Checks the bundle in `folder` against its manifest, and prints every problem. With `key`, it
+/// has to be signed by that one.
+pub fn verify(folder: &Path, key: Option<&Path>) -> Result<(), Error> {
+    let required = key.map(PublicKey::read).transpose()?;
     let path = folder.join(MANIFEST);
-    let manifest = read_manifest(&path)
+    let (manifest, bytes) = read_manifest(&path)
         .map_err(|cause| Error::Failed(format!("cannot read `{}`: {cause}", path.display())))?;
     let mut check = Check { folder, manifest: &manifest, problems: BTreeSet::new() };
     check.manifest();
     let mut unlisted = check.present()?;
+    if let Some(signer) = &manifest.signer {
+        unlisted.remove(SIGNATURE);
+        check.signature(signer, &bytes);
+    }
+    match (&manifest.signer, required.as_ref().map(PublicKey::line)) {
+        (None, Some(_)) => check.fail(MANIFEST, "it is not signed"),
+        (Some(signer), Some(required)) if *signer != required => {
+            check.fail(MANIFEST, &format!("its signer is {signer}, not {required}"));
+        }
+        _ => {}
+    }
     for entry in &manifest.files {
         if !unlisted.remove(&entry.path) {
             check.fail(&entry.path, "it is missing, listed twice, or no file of a bundle");
@@ -45,7 +59,15 @@ pub fn verify(folder: &Path) -> Result<(), Error> {
     let mut out = io::stdout().lock();
     if check.problems.is_empty() {
         let (id, count) = (printable(&manifest.case_id), manifest.files.len());
-        writeln!(out, "bundle verified: case {id}, {count} files match the manifest\n{UNSIGNED}")?;
+        writeln!(out, "bundle verified: case {id}, {count} files match the manifest")?;
+        let trust = match required {
+            Some(_) => "which is the key that you gave",
+            None => "which anyone could have made; `--key` requires a key that you trust",
+        };
+        match &manifest.signer {
+            Some(signer) => writeln!(out, "integrity: signed by {signer}, {trust}")?,
+            None => writeln!(out, "{UNSIGNED}")?,
+        }
         return Ok(());
     }
     check.problems.iter().try_for_each(|it| writeln!(out, "problem: {}", printable(it)))?;
@@ -53,9 +75,11 @@ pub fn verify(folder: &Path) -> Result<(), Error> {
     Err(Error::Reported)
 }
 
-fn read_manifest(path: &Path) -> io::Result<Manifest> {
+/// With the very bytes that it was read from, for the signature.
+fn read_manifest(path: &Path) -> io::Result<(Manifest, Vec<u8>)> {
     let bytes = whole(open(path)?, MANIFEST_BYTES)?;
-    Ok(serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?)
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    Ok((serde_json::from_slice(text)?, bytes))
 }
 
 struct Check<'a> {
@@ -90,6 +114,16 @@ impl Check<'_> {
             (entry(&EVENTS).is_some(), "it does not list the file of events"),
         ];
         self.require(MANIFEST, &demands);
+    }
+
+    fn signature(&mut self, signer: &str, manifest: &[u8]) {
+        let signature = open(&self.folder.join(SIGNATURE)).and_then(|it| whole(it, FILE_BYTES));
+        match (PublicKey::from_line(signer), signature) {
+            (None, _) => self.fail(MANIFEST, "`signer` is not an Ed25519 key"),
+            (_, Err(cause)) => self.fail(SIGNATURE, &format!("it cannot be read: {cause}")),
+            (Some(key), Ok(signature)) if key.has_signed(manifest, &signature) => {}
+            _ => self.fail(SIGNATURE, "it is not the signer's signature of this manifest"),
+        }
     }
 
     /// The path of everything in the bundle but the manifest and the folder of evidence itself.
@@ -145,7 +179,7 @@ impl Check<'_> {
             count = number;
             let verdict = Head::of(line).and_then(|head| match head.identity() {
                 Some((it, id)) if it == kind && !id.is_empty() && ids.insert(id.to_owned()) => {
-                    head.fits(&self.manifest.case_id).then_some(()).ok_or("it is of another case")
+                    self.manifest.scope().covers(&head).then_some(()).ok_or("it is of another case")
                 }
                 Some((it, _)) if it == kind => Err("its id is missing, or used twice"),
                 _ => Err("it is another kind of record"),
