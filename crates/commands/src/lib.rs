@@ -25,6 +25,7 @@ pub mod run;
 pub mod scan;
 pub mod scanner;
 mod script;
+pub mod secrets;
 pub mod ship;
 mod terminal;
 pub mod timeline;

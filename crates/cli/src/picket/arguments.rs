@@ -20,6 +20,7 @@ use crate::proxies::{Gateway, Mcp, Scanner};
 use crate::replay::Replay;
 use crate::run::Run;
 use crate::scan::{Scan, Timeline};
+use crate::secrets::Secrets;
 use crate::ship::Ship;
 use crate::watch::Watch;
 
@@ -94,6 +95,7 @@ pub(crate) enum Command {
     /// error. Findings do not change the exit code.
     Scan(Box<Scan>),
     Timeline(Timeline),
+    Secrets(Secrets),
     Replay(Box<Replay>),
     /// Show what Picket sees in a command, which rules match, and whether it would block
     ///

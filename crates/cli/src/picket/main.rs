@@ -15,6 +15,7 @@ mod proxies;
 mod replay;
 mod run;
 mod scan;
+mod secrets;
 mod ship;
 mod watch;
 
@@ -79,6 +80,7 @@ fn run(command: Command) -> Result<(), Error> {
         Command::Resume => policy::resume(),
         Command::Scan(options) => options.run(),
         Command::Timeline(options) => options.run(),
+        Command::Secrets(options) => options.run(),
         Command::Replay(options) => options.run(),
         Command::Explain(options) => {
             let agent = options.agent.as_deref().and_then(Agent::named);

@@ -35,6 +35,7 @@ mod scan;
 mod scanner;
 mod schemas;
 mod scripts;
+mod secrets;
 mod self_protection;
 mod sequences;
 mod ship;
