@@ -26,6 +26,7 @@ pub mod run;
 pub mod scan;
 pub mod scanner;
 mod script;
+pub mod secrets;
 pub mod ship;
 mod terminal;
 pub mod timeline;

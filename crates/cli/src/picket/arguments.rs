@@ -21,6 +21,7 @@ use crate::proxies::{Gateway, Mcp, Scanner};
 use crate::replay::Replay;
 use crate::run::Run;
 use crate::scan::{Scan, Timeline};
+use crate::secrets::Secrets;
 use crate::ship::Ship;
 use crate::watch::Watch;
 
@@ -99,6 +100,7 @@ pub(crate) enum Command {
     /// diagnostics to standard error. Findings change the exit code only with `--fail-on`.
     Scan(Box<Scan>),
     Timeline(Box<Timeline>),
+    Secrets(Secrets),
     Replay(Box<Replay>),
     /// Show what Picket sees in a command, which rules match, and whether it would block
     ///
