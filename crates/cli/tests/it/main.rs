@@ -41,6 +41,7 @@ mod self_protection;
 mod sequences;
 mod ship;
 mod sigma;
+mod story;
 mod timeline;
 mod transcripts;
 mod usage;

@@ -5,8 +5,9 @@ use std::io::{self, BufWriter, Write};
 
 use picket_event::text::printable;
 use picket_event::{Event, SOURCE_AGENTS, Severity};
-use picket_history::{Entry, Log};
-use picket_records::id;
+use picket_history::{Entry, Log, Observations};
+use picket_host::Flags;
+use picket_records::{ActionOutcome, id};
 
 use super::picket_home;
 use crate::filter::{Filter, Hunter};
@@ -35,6 +36,15 @@ pub fn log(count: usize, filter: &Filter, format: Format) -> Result<(), Error> {
     };
     let (entries, mut out) = (latest(count, passes)?, BufWriter::new(anstream::stdout().lock()));
     for entry in &entries {
+        let ending = action_outcome(entry);
+        let entry = &Entry {
+            action_outcome: if entry.finding_id.is_empty() {
+                String::new()
+            } else {
+                ending.to_string()
+            },
+            ..entry.clone()
+        };
         if format == Format::Json {
             let line = serde_json::to_value(entry).map_err(io::Error::from)?;
             writeln!(out, "{}", terminal::json(&line))?;
@@ -50,7 +60,11 @@ pub fn log(count: usize, filter: &Filter, format: Format) -> Result<(), Error> {
             if action.is_empty() { terminal::shown(&entry.trail.execute_reason) } else { action };
         let line =
             format!("{DIM}{time}{DIM:#}  {}  {}  {action}", outcome(entry, 8), printable(&what));
-        writeln!(out, "{}", line.trim_end())?;
+        match ending {
+            ActionOutcome::Unknown => writeln!(out, "{}", line.trim_end())?,
+            _ if entry.outcome == ending.as_str() => writeln!(out, "{}", line.trim_end())?,
+            _ => writeln!(out, "{}  {DIM}({}){DIM:#}", line.trim_end(), terminal::fate(ending))?,
+        }
     }
     if entries.is_empty() && format == Format::Text && filter.is_set() {
         writeln!(out, "Nothing in the log passes the filters.")?;
@@ -58,6 +72,13 @@ pub fn log(count: usize, filter: &Filter, format: Format) -> Result<(), Error> {
         writeln!(out, "Hooks have found nothing lately. `picket hook status` shows if they run.")?;
     }
     Ok(out.flush()?)
+}
+
+/// What became of an entry's action, as far as its session's log tells.
+pub(super) fn action_outcome(entry: &Entry) -> ActionOutcome {
+    let named = Flags::parse(&entry.arguments).ok().and_then(|flags| flags.state);
+    let folder = named.or_else(|| Some(picket_home().ok()?.join("sessions")));
+    Observations::new(folder.unwrap_or_default()).outcome_of(entry)
 }
 
 /// The finding with this id or, for a rule's id, its latest that `suits`.

@@ -42,8 +42,10 @@ pub fn why(id: Option<&str>) -> Result<(), Error> {
     }
     let others = entry.stopped_by.iter().filter(|id| **id != entry.rule_id);
     let own = recalled.as_ref().and_then(|it| it.steps.get(it.own));
+    let ending = own.map_or_else(|| Some(log::action_outcome(&entry)), |step| step.outcome);
+    let ending = ending.filter(|it| entry.outcome != it.as_str() && !entry.finding_id.is_empty());
     let rows = [
-        ("action", &own.and_then(|it| it.outcome).map(terminal::fate).unwrap_or_default().into()),
+        ("action", &ending.map(terminal::fate).unwrap_or_default().into()),
         ("finding", &entry.finding_id),
         ("time", &terminal::minute(&entry.time)),
         ("folder", &entry.occasion.project),

@@ -16,6 +16,8 @@ use crate::filter::is_below;
 const SECRET_READ: &str = "secret_file_read";
 /// The most of one event. A loop may touch thousands of files.
 const ITEMS: usize = 256;
+/// Clients that name no address, and where they go unless they are set up otherwise.
+const SERVICES: [(&str, &str); 2] = [("gh", "api.github.com"), ("glab", "gitlab.com")];
 
 words! {
     /// A part of the account.
@@ -101,13 +103,20 @@ impl<'a> Noticer<'a> {
             let Effect { kind, path, host, call, .. } = &**effect;
             match kind {
                 Does::Exec => {
+                    let service = SERVICES
+                        .iter()
+                        .find(|it| it.0 == call.program && !call.operands.is_empty());
+                    service.inspect(|(_, host)| add(Kind::Host, (*host).into()));
                     pushes::destination(call, &event.git_branch)
                         .into_iter()
                         .for_each(|it| add(Kind::Push, it));
                     packages::installed(call).into_iter().for_each(|it| add(Kind::Package, it));
                 }
-                // The name of a remote is no host.
-                Does::Fetch | Does::Send if call.program == "git" && !effect.certain => {}
+                // Only a push's result says where a remote is.
+                Does::Send if call.program == "git" && !effect.certain => {}
+                Does::Fetch if call.program == "git" && !effect.certain => {
+                    add(Kind::Host, format!("the Git remote {host}"))
+                }
                 Does::Fetch | Does::Send if effect.remote && !host.is_empty() => {
                     add(Kind::Host, host.clone())
                 }
