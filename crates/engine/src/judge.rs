@@ -220,7 +220,7 @@ impl<'r> Engine<'r> {
         let (search, scratch) = (self.search, &mut self.scratch);
         if let Some(command) = &command {
             book.evaluate(command, search, scratch, |step, it| {
-                consider(step, it, command, Seen::Command)
+                consider(step, it, command, Seen::Command);
             });
         }
         book.evaluate(facts, search, scratch, |step, it| consider(step, it, facts, Seen::Itself));
@@ -231,7 +231,7 @@ impl<'r> Engine<'r> {
         let files = &files;
         for (number, file) in files.iter().enumerate() {
             book.evaluate(file, search, scratch, |step, it| {
-                consider(step, it, facts, Seen::Part(number))
+                consider(step, it, facts, Seen::Part(number));
             });
         }
         verdict.gaps.extend(command.as_ref().and_then(|it| unread(book, place, it)));

@@ -131,9 +131,8 @@ impl Held {
         let mut words = self.task.words(self.arguments[words])?;
         // The first word is whatever the caller likes, so it counts only if it names the file.
         let named = file.alias.unwrap_or_else(|| file.real.clone());
-        let names_it =
-            |word: &&String| [&named, &file.real].iter().any(|it| name(it) == name(word));
-        if words.first().filter(names_it).is_none() {
+        let names_it = |word: &String| [&named, &file.real].iter().any(|it| name(it) == name(word));
+        if !words.first().is_some_and(names_it) {
             words.splice(..words.len().min(1), [named]);
         }
         Ok(Some(Act::Start(Program { path: file.real, words })))

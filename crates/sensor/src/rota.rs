@@ -50,7 +50,7 @@ impl Rota {
             }
             self.taken.fetch_add(1, SeqCst);
             self.is_waiting.store(false, SeqCst);
-            locked(&self.asleep).take().inspect(|spare| spare.unpark());
+            locked(&self.asleep).take().inspect(Thread::unpark);
             match held {
                 Some(_) if is_mine => return held,
                 // With no process left, the kernel does not wait.

@@ -141,9 +141,9 @@ fn the_report_says_whose_transcripts_were_read() {
 }
 
 #[test]
-fn a_finding_without_a_time_or_project_has_no_line_for_them() {
+fn a_finding_without_a_time_or_project_says_nothing_of_them() {
     let output = home().picket(&format!("{SCAN} --agent cursor --format text"));
-    assert!(output.stdout.contains("  touch marker\n    ~/.cursor/"), "{output:?}");
+    assert!(output.stdout.contains("  touch marker\n    outcome unknown\n    fnd-"), "{output:?}");
 }
 
 #[test]

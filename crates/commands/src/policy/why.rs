@@ -21,12 +21,11 @@ use crate::{Error, explain, script};
 
 /// Explains a finding, or else the last thing that a hook has noted.
 pub fn why(id: Option<&str>) -> Result<(), Error> {
-    let (entry, recalled) = match id {
-        Some(id) => log::finding(id)?,
-        None => {
-            let latest = log::latest(1, |entry| entry.outcome != CHANGED)?.pop();
-            (latest.ok_or_else(|| Error::Failed("hooks have found nothing lately".into()))?, None)
-        }
+    let (entry, recalled) = if let Some(id) = id {
+        log::finding(id)?
+    } else {
+        let latest = log::latest(1, |entry| entry.outcome != CHANGED)?.pop();
+        (latest.ok_or_else(|| Error::Failed("hooks have found nothing lately".into()))?, None)
     };
     let (mut out, outcome) = (BufWriter::new(anstream::stdout().lock()), log::outcome(&entry, 0));
     if entry.finding_id.is_empty() {

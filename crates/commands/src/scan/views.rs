@@ -81,7 +81,7 @@ impl<'a> Views<'a> {
         match self.main.take() {
             None => {}
             Some(Main::Report) => {
-                self.report.write(&mut out, summary, book.can_stop(), is_filtered)?
+                self.report.write(&mut out, summary, book.can_stop(), is_filtered)?;
             }
             Some(Main::Listing(listing)) => {
                 self.report.write_warnings(&mut anstream::stderr())?;

@@ -47,7 +47,9 @@ impl Graph {
         let mut steps: Vec<_> = steps.iter().collect();
         steps.sort_by_key(|step| time(step));
         let mut evidence: Vec<_> = steps.into_iter().flat_map(|it| self.expand(it)).collect();
-        evidence.iter_mut().for_each(|step| self.attribute(step));
+        for step in &mut evidence {
+            self.attribute(step);
+        }
         let mut chain = self.context(root, &evidence);
         chain.extend(evidence);
         for step in &mut chain {

@@ -135,7 +135,7 @@ impl Graph {
             };
             match edges.get_mut(at) {
                 None => {
-                    edges.push(Rows { session, first: place, last: place, count: 1, risky: place })
+                    edges.push(Rows { session, first: place, last: place, count: 1, risky: place });
                 }
                 Some(edge) => {
                     let risky = if row.stamp.risk.is_empty() { edge.risky } else { place };

@@ -79,9 +79,9 @@ fn a_terminals_keys_and_job_control_work() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "agent.py",
-        "import signal, time
+        r"import os, signal, time
 seen = []
-signal.signal(signal.SIGINT, lambda *_: (seen.append(1), print('interrupted', flush=True)))
+signal.signal(signal.SIGINT, lambda *_: (seen.append(1), os.write(1, b'interrupted\n')))
 print('ready', flush=True)
 while not seen: time.sleep(0.01)
 print('got', input().upper(), flush=True)

@@ -81,7 +81,7 @@ mod tests {
     #[test]
     fn a_command_line_reads_back_as_its_words() {
         let (mut random, chars) =
-            (fastrand::Rng::with_seed(9), Vec::from_iter("a-='\"\\$`*~#;|&(){} \n\té".chars()));
+            (fastrand::Rng::with_seed(9), "a-='\"\\$`*~#;|&(){} \n\té".chars().collect::<Vec<_>>());
         for _ in 0..500 {
             let mut word =
                 || (0..random.usize(..6)).map(|_| chars[random.usize(..chars.len())]).collect();

@@ -107,23 +107,25 @@ impl<'a> Noticer<'a> {
                         .iter()
                         .find(|it| it.0 == call.program && !call.operands.is_empty());
                     service.inspect(|(_, host)| add(Kind::Host, (*host).into()));
-                    pushes::destination(call, &event.git_branch)
-                        .into_iter()
-                        .for_each(|it| add(Kind::Push, it));
-                    packages::installed(call).into_iter().for_each(|it| add(Kind::Package, it));
+                    if let Some(destination) = pushes::destination(call, &event.git_branch) {
+                        add(Kind::Push, destination);
+                    }
+                    for package in packages::installed(call) {
+                        add(Kind::Package, package);
+                    }
                 }
                 // Only a push's result says where a remote is.
                 Does::Send if call.program == "git" && !effect.certain => {}
                 Does::Fetch if call.program == "git" && !effect.certain => {
-                    add(Kind::Host, format!("the Git remote {host}"))
+                    add(Kind::Host, format!("the Git remote {host}"));
                 }
                 Does::Fetch | Does::Send if effect.remote && !host.is_empty() => {
-                    add(Kind::Host, host.clone())
+                    add(Kind::Host, host.clone());
                 }
                 Does::Write if is_outside(effect, project) => add(Kind::Written, path.clone()),
                 Does::Delete if is_outside(effect, project) => add(Kind::Deleted, path.clone()),
                 Does::Read if may_read_secrets && self.is_secret(event, path) => {
-                    add(Kind::Credential, path.clone())
+                    add(Kind::Credential, path.clone());
                 }
                 Does::GetSecret => add(Kind::Credential, call.argv.join(" ")),
                 _ => {}

@@ -78,12 +78,10 @@ pub(super) fn installed(call: &Call) -> Vec<String> {
         // As in `cargo +nightly`.
         operands.extend((is_way || !word.starts_with(['-', '+']) && !is_value).then_some(&**word));
     }
-    let after = |way: &str| match way {
-        "-" => words.is_empty().then_some(0),
-        _ => {
-            let length = way.split(' ').count();
-            way.split(' ').eq(operands.iter().copied().take(length)).then_some(length)
-        }
+    let after = |way: &str| {
+        let length = way.split(' ').count();
+        let leads = way.split(' ').eq(operands.iter().copied().take(length));
+        if way == "-" { words.is_empty().then_some(0) } else { leads.then_some(length) }
     };
     match ways.split('|').find_map(after).map(|length| &operands[length..]) {
         None => Vec::new(),

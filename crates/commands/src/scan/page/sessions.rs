@@ -23,7 +23,7 @@ const ALL_BYTES: usize = 6_500_000;
 pub(super) struct Sessions {
     /// By agent and id, or by file where there is no id.
     places: BTreeMap<(&'static str, String), usize>,
-    sessions: Vec<Session>,
+    all: Vec<Session>,
     rows: BinaryHeap<Reverse<Row>>,
     bytes: usize,
 }
@@ -51,21 +51,21 @@ struct Row {
 
 impl Sessions {
     pub(super) fn count(&self) -> u64 {
-        self.sessions.len() as u64
+        self.all.len() as u64
     }
 
     pub(super) fn add(&mut self, step: &Step) {
         let key =
             if step.session.is_empty() { step.file.to_string() } else { step.session.clone() };
         let place = *self.places.entry((step.agent, key)).or_insert_with(|| {
-            self.sessions.push(Session {
+            self.all.push(Session {
                 agent: step.agent,
                 id: step.session.clone(),
                 ..Session::default()
             });
-            self.sessions.len() - 1
+            self.all.len() - 1
         });
-        let session = &mut self.sessions[place];
+        let session = &mut self.all[place];
         (session.steps, session.findings) =
             (session.steps + 1, session.findings + step.findings.len() as u64);
         if session.project.is_empty() {
@@ -99,7 +99,7 @@ impl Sessions {
         let (end, mut shown) = (out.len() + ALL_BYTES, 0);
         let mut rows: Vec<_> = self.rows.into_iter().map(|row| row.0).collect();
         rows.sort_by_key(|row| {
-            let session = &self.sessions[row.session];
+            let session = &self.all[row.session];
             (Reverse((session.findings > 0, &session.start)), row.session, row.time, row.number)
         });
         *out += "<h2 id=sessions>Sessions</h2><p class=dim>Prompts and tool calls. Answers and results are not shown.</p>";
@@ -107,8 +107,7 @@ impl Sessions {
             if out.len() + rows.iter().map(|row| row.markup.len()).sum::<usize>() > end {
                 continue;
             }
-            let Session { agent, id, project, start, steps, findings } =
-                &self.sessions[rows[0].session];
+            let Session { agent, id, project, start, steps, findings } = &self.all[rows[0].session];
             let (start, project, name) = (terminal::minute(start), Text(project), Text(id));
             write!(
                 out,
@@ -130,7 +129,7 @@ impl Sessions {
             *out += "</details>";
             shown += 1;
         }
-        left_out(out, (self.sessions.len() - shown) as u64, "session", "picket timeline")
+        left_out(out, (self.all.len() - shown) as u64, "session", "picket timeline")
     }
 }
 
