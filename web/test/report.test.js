@@ -1,6 +1,7 @@
 // The page that `picket scan --report` saves, in Chromium with no network.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import path from "node:path";
 import { after, before, describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -29,7 +30,8 @@ describe("a scan's page", () => {
   after(() => Promise.all([browser?.close(), machine.remove()]));
 
   it("has the activity, the findings, the account and the sessions", async () => {
-    const page = await report(SAMPLE);
+    fs.cpSync(SAMPLE, path.join(machine.home, "session"), { recursive: true });
+    const page = await report("session");
     const headings = await page.getByRole("heading", { level: 2 }).allTextContents();
     assert.deepEqual(headings, ["Activity", "Findings", "What happened", "Sessions"]);
     assert.ok((await page.getByRole("img", { name: "Tool calls over time" }).boundingBox()).height > 50);

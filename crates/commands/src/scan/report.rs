@@ -139,9 +139,14 @@ impl Report {
 
     /// What may be missing, each as a sentence.
     pub(super) fn caveats(&self) -> impl Iterator<Item = String> {
-        self.warnings
-            .values()
-            .map(|it| format!("{} ({} like it, first at {}).", it.message, it.count, it.place))
+        self.warnings.values().map(|it| {
+            format!(
+                "Warning: {}. Seen {}, first at {}.",
+                it.message,
+                count(it.count, "time"),
+                it.place
+            )
+        })
     }
 
     /// `can_stop` says that some rule has a mode that stops an action.

@@ -10,22 +10,28 @@ use crate::filter;
 use crate::scan::step::Step;
 use crate::terminal::count;
 
-const HOUR: i64 = 3600;
+/// In seconds, and in minutes.
+const MINUTE: i64 = 60;
+const DAY: i64 = 1440;
+/// The most, and how many there is room for at the least.
 const BARS: i64 = 120;
-/// What a bar may stand for, in hours. The first that fits is taken.
-const WIDTHS: [(i64, &str); 6] = [
-    (1, "hour"),
-    (6, "six hours"),
-    (24, "day"),
-    (168, "week"),
-    (720, "30 days"),
-    (87_660, "ten years"),
+const FEWEST_BARS: i64 = 20;
+/// What a bar may stand for, in minutes. The first that fits is taken.
+const WIDTHS: [(i64, &str); 8] = [
+    (1, "minute"),
+    (10, "ten minutes"),
+    (60, "hour"),
+    (360, "six hours"),
+    (DAY, "day"),
+    (7 * DAY, "week"),
+    (30 * DAY, "30 days"),
+    (3652 * DAY, "ten years"),
 ];
 
-/// Calls and findings, by hours since 1970.
+/// Calls and findings, by minutes since 1970.
 #[derive(Default)]
 pub(super) struct Chart {
-    hours: BTreeMap<i64, [u64; 2]>,
+    minutes: BTreeMap<i64, [u64; 2]>,
     undated: u64,
 }
 
@@ -33,27 +39,28 @@ impl Chart {
     pub(super) fn add(&mut self, step: &Step) {
         let calls = u64::from(EventTypes::REQUESTS.contains(step.event_type));
         let Some(time) = filter::time(&step.time) else { return self.undated += calls };
-        let hour = self.hours.entry(time.div_euclid(HOUR * 1_000_000_000)).or_default();
-        *hour = [hour[0] + calls, hour[1] + step.findings.len() as u64];
+        let minute = self.minutes.entry(time.div_euclid(MINUTE * 1_000_000_000)).or_default();
+        *minute = [minute[0] + calls, minute[1] + step.findings.len() as u64];
     }
 
     pub(super) fn write(&self, out: &mut String) -> fmt::Result {
-        let Some((first, last)) = self.hours.keys().next().zip(self.hours.keys().next_back())
+        let Some((first, last)) = self.minutes.keys().next().zip(self.minutes.keys().next_back())
         else {
             return Ok(());
         };
         let fits = |(width, _): &&(i64, _)| (last - first) / width < BARS;
         let (width, unit) = WIDTHS.iter().find(fits).unwrap_or(&WIDTHS[WIDTHS.len() - 1]);
         let mut bars = BTreeMap::<i64, [u64; 2]>::new();
-        for (hour, [calls, findings]) in &self.hours {
-            let bar = bars.entry(hour.div_euclid(*width)).or_default();
+        for (minute, [calls, findings]) in &self.minutes {
+            let bar = bars.entry(minute.div_euclid(*width)).or_default();
             *bar = [bar[0] + calls, bar[1] + findings];
         }
         let (start, end) = (first.div_euclid(*width), last.div_euclid(*width));
+        let end = end.max(start + FEWEST_BARS - 1);
         let most = bars.values().map(|bar| bar[0]).max().unwrap_or(0).max(1);
         let name = |bar: i64| {
-            let time = Timestamp::from_second(bar * width * HOUR).unwrap_or_default();
-            time.strftime(if *width < 24 { "%Y-%m-%d %H:00" } else { "%Y-%m-%d" }).to_string()
+            let time = Timestamp::from_second(bar * width * MINUTE).unwrap_or_default();
+            time.strftime(if *width < DAY { "%Y-%m-%d %H:%M" } else { "%Y-%m-%d" }).to_string()
         };
         write!(
             out,
