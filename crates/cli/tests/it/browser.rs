@@ -16,7 +16,7 @@ title: Codename
 id: acme-codename
 level: high
 logsource: {product: ai_agent, category: agent_events}
-detection: {name: {content|contains: Nightjar}}
+detection: {name: {content|contains: Nightjar, agent_name: chat.example}}
 reason: It is not public.
 ---
 title: Another server

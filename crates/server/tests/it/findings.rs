@@ -263,3 +263,23 @@ fn a_result_settles_its_finding_whichever_comes_first() {
         );
     }
 }
+
+#[test]
+fn a_database_of_the_first_schema_keeps_its_findings() {
+    for mut server in Server::on_both() {
+        let client = server.client("linux", json!({}));
+        client.upload([finding(1, &json!({"outcome": "blocked"})), finding(2, &json!({}))]);
+        let before = server.all("/alerts");
+        server.kill();
+        server.database.run(
+            "DROP INDEX alerts_by_call; DELETE FROM _sqlx_migrations WHERE version > 1;
+             ALTER TABLE alerts DROP COLUMN action_outcome; ALTER TABLE alerts DROP COLUMN call_key;
+             ALTER TABLE alerts DROP COLUMN nanoseconds; ALTER TABLE observations DROP COLUMN call_key;
+             ALTER TABLE observations DROP COLUMN action_outcome",
+        );
+        server.restart();
+        assert_eq!(server.all("/alerts"), before);
+        client.upload([finding(3, &json!({}))]);
+        assert_eq!(server.all("/alerts").len(), 3);
+    }
+}

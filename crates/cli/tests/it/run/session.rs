@@ -169,3 +169,17 @@ fn only_the_client_itself_may_move_its_settings() {
     assert_eq!(sandbox.watch("python3 install.py; exit").code, 1);
     assert_eq!(sandbox.watch("python3 qwen-code/cli.py; exit").code, 0);
 }
+
+#[test]
+fn the_manuals_rule_works() {
+    let (sandbox, server) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let page = std::fs::read_to_string(crate::sandbox::repository("docs/run.md")).unwrap();
+    let rule = page.split_once("```yaml").unwrap().1.split_once("```").unwrap().0;
+    sandbox.write("rules/manual.yaml", rule);
+    sandbox.write(".aws/credentials", "dummy");
+    let port = server.local_addr().unwrap().port();
+    let connect = format!("socket.create_connection(('127.0.0.1', {port})); print('made')");
+    sandbox.write("a.py", format!("import socket\n{connect}\nopen('.aws/credentials')\n{connect}"));
+    let ran = sandbox.watch("python3 a.py; true");
+    assert!(ran.stdout == "made\n" && ran.stderr.contains("may not connect"), "{ran:?}");
+}
