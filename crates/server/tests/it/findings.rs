@@ -280,6 +280,6 @@ fn a_database_of_the_first_schema_keeps_its_findings() {
         server.restart();
         assert_eq!(server.all("/alerts"), before);
         client.upload([finding(3, &json!({}))]);
-        assert_eq!(server.all("/alerts").len(), 3);
+        assert_eq!(server.all("/alerts").as_array().unwrap().len(), 3);
     }
 }
