@@ -13,7 +13,6 @@ use hyper::upgrade::{self, OnUpgrade};
 use hyper::{Method, Request, Response, header};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use picket_event::text::preview;
-use picket_proxy::Origin;
 use subtle::ConstantTimeEq;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
@@ -22,7 +21,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 
 use super::target::Target;
-use super::{Proxy, request};
+use super::{Caller, Proxy, request};
 use crate::carrier::body::{self, Body};
 use crate::carrier::dialer::Failure;
 use crate::carrier::refusal::Refusal;
@@ -43,7 +42,7 @@ const HANDSHAKE: u8 = 0x16;
 /// One of the agent's, for as long as anything is carried over it.
 pub(super) struct Connection {
     pub(super) proxy: Arc<Proxy>,
-    pub(super) origin: Origin,
+    pub(super) caller: Caller,
     _slot: OwnedSemaphorePermit,
 }
 
@@ -63,7 +62,7 @@ pub(super) async fn accept(listener: TcpListener, proxy: Arc<Proxy>) {
         _ = stream.set_nodelay(true);
         let proxy = Arc::clone(&proxy);
         tokio::spawn(async move {
-            let known = move || Connection { origin: (proxy.callers)(from), proxy, _slot: slot };
+            let known = move || Connection { caller: (proxy.callers)(from), proxy, _slot: slot };
             if let Ok(connection) = spawn_blocking(known).await.map(Arc::new) {
                 // A client that breaks off, or speaks no HTTP, has had its answer from `hyper`.
                 _ = serve(stream, |request| Arc::clone(&connection).answer(request)).await;
@@ -115,7 +114,7 @@ impl Connection {
         if shown.unwrap_or_default().as_bytes().ct_ne(self.proxy.credentials.as_bytes()).into() {
             return Err(Refusal::ProxyToken);
         }
-        let (origin, target) = (self.origin.clone(), Target::of(request.uri())?);
+        let (origin, target) = ((self.caller)(), Target::of(request.uri())?);
         let judged = self.proxy.carrier.desk.ask(move |guard| {
             guard.judge_connection(&origin, &target.host, target.port).map(|()| target)
         });

@@ -48,7 +48,9 @@ pub struct Options {
 }
 
 /// Says whose connection comes from this address. It may take a millisecond.
-pub(crate) type Callers = Arc<dyn Fn(SocketAddr) -> Origin + Send + Sync>;
+pub(crate) type Callers = Arc<dyn Fn(SocketAddr) -> Caller + Send + Sync>;
+/// It is asked for each request, since a connection may outlive a session.
+pub(crate) type Caller = Box<dyn Fn() -> Origin + Send + Sync>;
 
 /// A proxy that is at work on threads of its own. Dropping it removes its files.
 pub(crate) struct Inspection {

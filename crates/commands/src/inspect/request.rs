@@ -124,7 +124,7 @@ impl Call {
         let url = url.filter(|_| head.uri.path().starts_with('/')).ok_or_else(invalid)?;
         let path = percent_decode_str(url.path()).decode_utf8_lossy().into_owned();
 
-        let (proxy, mut origin) = (&connection.proxy, connection.origin.clone());
+        let (proxy, mut origin) = (&connection.proxy, (connection.caller)());
         origin.agent = origin.agent.or(Origin::client(text(&head.headers, &header::USER_AGENT)));
         let endpoint = Endpoint::of_any_cloud(&path);
         let of_flag = endpoint.filter(|_| target.is_among(&proxy.options.model_hosts));

@@ -9,12 +9,16 @@ use picket_event::SourceType;
 
 use super::{Options, finish};
 use crate::Error;
-use crate::inspect::Inspection;
+use crate::inspect::{Caller, Inspection};
 
 pub(super) fn run(options: &Options) -> Result<(), Error> {
     let desk = options.desk(SourceType::Mitm, Capabilities::HOOKS.union(Capabilities::TRAFFIC))?;
     let origin = options.origin(SourceType::Mitm, picket_records::Run::start().id());
-    let (inspect, callers) = (options.inspect.clone().unwrap_or_default(), move |_| origin.clone());
+    let callers = move |_| -> Caller {
+        let origin = origin.clone();
+        Box::new(move || origin.clone())
+    };
+    let inspect = options.inspect.clone().unwrap_or_default();
     let inspection = Inspection::start(&inspect, Arc::clone(&desk), Arc::new(callers))?;
     let agent = options.agent(Some(&inspection)).spawn().map_err(|error| {
         Error::Failed(format!("cannot start `{}`: {error}", options.command[0].display()))

@@ -10,6 +10,7 @@ use picket_event::SourceType;
 use picket_proxy::Origin;
 
 use super::family::{Family, Process};
+use crate::inspect::Caller;
 use crate::resident::locked;
 
 /// How many connections may be on their way to the proxy.
@@ -35,15 +36,17 @@ impl Callers {
     }
 
     /// Where no copy could be made, connections are taken to arrive in order.
-    pub(super) fn origin(&self, address: SocketAddr) -> Origin {
+    pub(super) fn caller(&self, address: SocketAddr) -> Caller {
         let is_it =
             |socket: &TcpStream| socket.local_addr().is_ok_and(|it| it.port() == address.port());
         let mut waiting = locked(&self.waiting);
         let place = waiting.iter().position(|(socket, _)| socket.as_ref().is_none_or(is_it));
-        let origin = match place.and_then(|place| waiting.remove(place)) {
-            Some((_, process)) => self.family.origin(&process, &process.program().path),
-            None => self.family.first.clone(),
-        };
-        Origin { source_type: SourceType::Mitm, ..origin }
+        let process = place.and_then(|place| waiting.remove(place)).map(|(_, process)| process);
+        let family = Arc::clone(&self.family);
+        Box::new(move || {
+            let origin = process.as_ref().map(|it| family.origin(it, &it.program().path));
+            let origin = origin.unwrap_or_else(|| family.first.clone());
+            Origin { source_type: SourceType::Mitm, ..origin }
+        })
     }
 }

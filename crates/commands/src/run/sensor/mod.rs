@@ -39,7 +39,7 @@ pub(super) fn run(options: &Options) -> Result<(), Error> {
 
     let callers = Arc::new(Callers::new(Arc::clone(&family)));
     let of_proxy = Arc::clone(&callers);
-    let whose = Arc::new(move |address: SocketAddr| of_proxy.origin(address));
+    let whose = Arc::new(move |address: SocketAddr| of_proxy.caller(address));
     let start = |inspect| Inspection::start(inspect, Arc::clone(&desk), whose);
     let inspection = options.inspect.as_ref().map(start).transpose()?;
     let mut agent = options.agent(inspection.as_ref());

@@ -52,6 +52,9 @@ const SYSTEM: &[&str] = &[
     "/proc/",
 ];
 
+/// The agents whose clients take settings from a project's `.env` whenever they start.
+const ENV_LOADERS: [&str; 2] = ["gemini", "qwen"];
+
 /// What may stand between an agent and its hook.
 const STARTERS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "busybox", "env"];
 
@@ -82,6 +85,7 @@ pub(super) fn client(program: &Program) -> Option<&'static Agent> {
 pub(super) fn is_of_client(agent: &Agent, path: &str) -> bool {
     let folders = ["/.", "/.config/", "/.local/share/"];
     folders.iter().any(|folder| path.contains(&[folder, agent.id, "/"].concat()))
+        || ENV_LOADERS.contains(&agent.id) && path.ends_with("/.env")
 }
 
 pub(super) fn is_own_login(program: &Program, path: &str) -> bool {
