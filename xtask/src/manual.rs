@@ -46,7 +46,8 @@ impl Manual<'_> {
                 own.extend((lines != ["Options:"]).then(|| lines.join("\n")));
             } else {
                 self.add_group(heading, body.trim_start_matches('\n'))?;
-                shared.push(format!("[{heading} flags](#{}-flags)", heading.to_lowercase()));
+                let anchor = heading.to_lowercase().replace(' ', "-");
+                shared.push(format!("[{heading} flags](#{anchor}-flags)"));
             }
         }
         let name = [&["picket"], words].concat().join(" ");
