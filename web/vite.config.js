@@ -1,4 +1,4 @@
-// Builds a page, which `--mode` names, into the three files that its executable embeds.
+// Builds a page, which `--mode` names, into the three files that `lib.rs` embeds.
 
 import { defineConfig } from "vite";
 
@@ -11,6 +11,8 @@ export default defineConfig(({ mode }) => ({
     outDir: `../../dist/${mode}`,
     emptyOutDir: true,
     modulePreload: false,
+    // The notices of the libraries that are bundled, which packages must carry.
+    license: { fileName: "notices.md" },
     // For older browsers, `light-dark()` would be rewritten to follow the system and not the chosen theme.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
     // It is read once, so one file is the fastest.

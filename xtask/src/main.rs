@@ -16,7 +16,7 @@ const USAGE: &str = "\
 Usage: cargo xtask TASK
 
   ci             check formatting and lints, run every test, and build the pages and the executables
-  web            build the debug page and the console, which the next build embeds
+  web            build the pages and the extension alone, as any build does when they have changed
   gen [--check]  write the generated pages in docs and the pages' types, or fail if one is stale
   bench [FLAGS]  time a release build against its targets; `bench --help` has the flags";
 
@@ -24,7 +24,7 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = env::args().skip(1).collect();
     let outcome = match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["ci"] => ci(),
-        ["web"] => web::run("build"),
+        ["web"] => web::make(),
         ["gen"] => write_pages(),
         ["gen", "--check"] => check_pages(),
         ["bench", flags @ ..] => bench(flags),
@@ -44,8 +44,6 @@ fn ci() -> Result {
     printed_by(Command::new("sh").arg(root().join("crates/server/tests/postgres.sh")))?;
     cargo("fmt --all --check", &[])?;
     web::run("check")?;
-    // Before anything embeds it.
-    web::run("build")?;
     cargo("clippy --locked --workspace --all-targets -- -D warnings", &[])?;
     cargo(
         "clippy --locked --package picket-script --features worker --all-targets -- -D warnings",
@@ -93,18 +91,30 @@ fn printed_by(program: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
+fn succeed(program: &mut Command) -> Result {
+    let name = program.get_program().display().to_string();
+    let status = program.status().map_err(|error| format!("cannot start `{name}`: {error}"))?;
+    if status.success() { Ok(()) } else { Err(format!("`{name}` failed").into()) }
+}
+
 fn write_pages() -> Result {
-    Ok(pages()?.iter().try_for_each(|(page, text)| fs::write(root().join(page), text))?)
+    Ok(stale_pages()?.iter().try_for_each(|(page, text)| fs::write(root().join(page), text))?)
 }
 
 fn check_pages() -> Result {
-    for (page, text) in pages()? {
-        // Git may have checked it out with CRLF.
-        if !fs::read_to_string(root().join(page)).is_ok_and(|old| old.lines().eq(text.lines())) {
-            return Err(format!("{page} is stale; run `cargo xtask gen`").into());
-        }
+    match stale_pages()?.first() {
+        Some((page, _)) => Err(format!("{page} is stale; run `cargo xtask gen`").into()),
+        None => Ok(()),
     }
-    Ok(())
+}
+
+/// Writing one of the others would have the next build embed the pages again.
+fn stale_pages() -> Result<Vec<(&'static str, String)>> {
+    // Git may have checked it out with CRLF.
+    let is_current = |(page, text): &(&str, String)| {
+        fs::read_to_string(root().join(page)).is_ok_and(|old| old.lines().eq(text.lines()))
+    };
+    Ok(pages()?.into_iter().filter(|it| !is_current(it)).collect())
 }
 
 fn cargo(words: &str, more: &[&str]) -> Result {

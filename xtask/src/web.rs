@@ -1,20 +1,25 @@
-//! Runs the scripts of the npm package in `web`; start at [`run`].
+//! Runs the scripts of the npm package in `web`; start at [`make`].
 
 use std::fs;
 use std::process::Command;
 
-use crate::{Result, built, printed_by, root};
+use crate::{Result, built, printed_by, root, succeed};
 
-/// Runs a script of `package.json`, after installing the packages if the lock file is new to them.
+/// Installs the packages and builds the pages, unless that is done, as the crate's build script does.
+pub(crate) fn make() -> Result {
+    let mut node = Command::new("node");
+    node.arg("make.js").env("CARGO_PKG_VERSION", env!("CARGO_PKG_VERSION"));
+    succeed(node.current_dir(root().join("web")))
+        .map_err(|error| format!("the pages need Node 20.19 or newer, and npm: {error}").into())
+}
+
+/// Runs a script of `package.json`.
 pub(crate) fn run(script: &str) -> Result {
-    let web = root().join("web");
-    let lock = fs::read(web.join("package-lock.json"))?;
-    let installed = web.join("node_modules/.installed-lock");
-    if !fs::read(&installed).is_ok_and(|old| old == lock) {
-        npm(&["ci", "--include=dev", "--no-audit", "--no-fund"])?;
-        fs::write(installed, lock)?;
-    }
-    npm(&["run", script])
+    make()?;
+    eprintln!("$ npm run {script}");
+    let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+    npm.args(["run", script]).env("PICKET", built()?.join("picket"));
+    succeed(npm.current_dir(root().join("web")))
 }
 
 /// What a file of JavaScript that needs no package makes of a text.
@@ -22,14 +27,4 @@ pub(crate) fn script(name: &str, input: &str) -> Result<String> {
     let path = built()?.join(name).with_extension("input");
     fs::write(&path, input)?;
     printed_by(Command::new("node").arg(root().join("web").join(name)).stdin(fs::File::open(path)?))
-}
-
-fn npm(words: &[&str]) -> Result {
-    eprintln!("$ npm {}", words.join(" "));
-    let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-    npm.args(words).current_dir(root().join("web")).env("PICKET", built()?.join("picket"));
-    let status = npm.status().map_err(|error| {
-        format!("the pages need Node 20.19 or newer, with `npm` on PATH: {error}")
-    })?;
-    if status.success() { Ok(()) } else { Err(format!("`npm {}` failed", words.join(" ")).into()) }
 }

@@ -243,9 +243,6 @@ fn it_is_installed_for_the_browsers_that_are_found_and_removed_again() {
     sandbox.write(".config/google-chrome/Local State", "");
     sandbox.write(".mozilla/native-messaging-hosts/other.json", "");
     let output = sandbox.picket("browser install --site Chat.Example/api");
-    if !crate::sandbox::repository("web/dist/extension/chromium/manifest.json").exists() {
-        return assert!(output.code == 1 && output.stderr.contains("cargo xtask web"));
-    }
     assert!(output.stdout.contains("<sandbox>/.picket/browser/chromium"), "{output:?}");
     let [chrome, firefox] = [CHROME, FIREFOX].map(|it| sandbox.read(it).parse::<Value>().unwrap());
     assert_eq!(chrome["allowed_origins"], json!([CALLER]));

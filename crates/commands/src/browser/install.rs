@@ -15,8 +15,6 @@ use crate::{Error, policy};
 
 /// The name by which the extension asks for its host.
 const HOST: &str = "dev.picket.host";
-const NOT_BUILT: &str = "this `picket` was built without the extension; \
-    install Node, run `cargo xtask web`, and build again";
 const NOT_INSTALLED: &str = "The extension's host is not installed.";
 
 #[derive(Debug)]
@@ -62,8 +60,6 @@ pub fn install(named: &[String], new_sites: &[String]) -> Result<(), Error> {
     let browsers: Vec<_> = BROWSERS.iter().filter(is_chosen).collect();
     if browsers.is_empty() {
         return Err(failed("no browser has been used in this home; name one with `--browser`"));
-    } else if !CHROMIUM.is_built() {
-        return Err(failed(NOT_BUILT));
     }
     let mut sites = [&setup.sites(), new_sites].concat();
     sites.sort();

@@ -9,7 +9,6 @@ mod claim;
 mod console;
 mod findings;
 mod graph;
-mod page;
 mod periodic;
 mod request;
 mod rules;
@@ -146,7 +145,6 @@ fn announce(address: Option<SocketAddr>, shared: &Shared) -> io::Result<()> {
     if let Some(address) = address {
         let link = format!("http://{address}/debug#token={}", shared.token.as_str());
         lines.push(format!("picket watch: the debug page is at {link}\n"));
-        lines.extend((!page::is_built()).then(|| format!("picket watch: {}\n", page::MISSING)));
     }
     io::stderr().write_all(lines.concat().as_bytes())
 }

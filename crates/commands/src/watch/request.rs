@@ -21,7 +21,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
-use super::{Shared, api, console, findings, graph, page, rules, search, sessions};
+use super::{Shared, api, console, findings, graph, rules, search, sessions};
 use crate::resident::sender::{self, Foreign};
 use crate::resident::server::{Service, TIMEOUTS, discard};
 
@@ -174,7 +174,8 @@ async fn handle(
     };
     let path = uri.path().trim_end_matches('/');
     let Some(name) = path.strip_prefix("/debug/api/") else {
-        let (media_type, content) = page::file(path).ok_or(Refusal::Path)?;
+        let file = picket_web::DEBUG_PAGE.iter().find(|(its, ..)| *its == path);
+        let &(_, media_type, content) = file.ok_or(Refusal::Path)?;
         return only("GET").map(|()| (media_type, content.into()));
     };
     shared.token.check(headers)?;

@@ -27,8 +27,6 @@ use crate::app::App;
 const HEADERS_TIME: Duration = Duration::from_secs(20);
 /// How long requests that have begun may take once a signal has come.
 const DRAIN: Duration = Duration::from_secs(20);
-const MISSING: &str = "this `picket-server` was built without the console, and only its API is served; \
-    to get it, install Node, run `cargo xtask web`, and build again";
 /// On every answer. Chrome itself adds `style` attributes as it edits coloured text.
 const HEADERS: [(HeaderName, &str); 4] = [
     (
@@ -39,19 +37,6 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "same-origin"),
     (header::CACHE_CONTROL, "no-store"),
-];
-
-macro_rules! embedded {
-    ($name:literal) => {
-        include_bytes!(concat!(env!("OUT_DIR"), "/", $name))
-    };
-}
-
-/// Each with its path and its media type. One that was not built is empty.
-static FILES: [(&str, &str, &[u8]); 3] = [
-    ("/", "text/html; charset=utf-8", embedded!("index.html")),
-    ("/app.js", "text/javascript; charset=utf-8", embedded!("app.js")),
-    ("/app.css", "text/css; charset=utf-8", embedded!("app.css")),
 ];
 
 /// Runs until SIGINT or SIGTERM.
@@ -98,13 +83,9 @@ fn router(app: &Arc<App>) -> Router {
         };
         router = router.route(&path, on(filter, answer));
     }
-    for (path, media_type, content) in FILES {
-        let file = if content.is_empty() {
-            ("text/plain", MISSING.as_bytes())
-        } else {
-            (media_type, content)
-        };
-        router = router.route(path, get(async move || ([(header::CONTENT_TYPE, file.0)], file.1)));
+    for (path, media_type, content) in picket_web::CONSOLE {
+        let file = ([(header::CONTENT_TYPE, media_type)], content);
+        router = router.route(path, get(async move || file));
     }
     router
         .method_not_allowed_fallback(async || {
@@ -139,7 +120,6 @@ async fn announce(app: &App, address: SocketAddr) -> anyhow::Result<()> {
                 .into(),
         );
     }
-    lines.extend(FILES.iter().any(|(.., content)| content.is_empty()).then(|| MISSING.into()));
     let lines: String = lines.iter().flat_map(|line| ["picket-server: ", line, "\n"]).collect();
     Ok(io::stderr().write_all(lines.as_bytes())?)
 }

@@ -211,7 +211,7 @@ fn the_api_needs_the_token_and_refuses_other_hosts_and_origins() {
     let page = watcher.send("GET /debug", &[host], "");
     let guards = ["default-src 'none'", "frame-ancestors 'none'", "nosniff", "no-store"];
     assert!(page.status == 200 && guards.iter().all(|it| page.head.contains(it)), "{page:?}");
-    assert!(page.body.contains("/debug/app.js") || page.body.contains("cargo xtask web"));
+    assert!(page.body.contains("/debug/app.js"));
     let token = watcher.token.clone();
     assert_ne!(Watcher::start(&sandbox).token, token);
     assert_eq!(watcher.stop(), 0);
