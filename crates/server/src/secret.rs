@@ -14,7 +14,7 @@ pub(crate) fn random<const BYTES: usize>() -> [u8; BYTES] {
     bytes
 }
 
-/// It is shown once, and only its [`digest`] is kept.
+/// It is shown once, and only its [`digest`] is kept. Masking knows it by its prefix and its length.
 pub(crate) fn token(prefix: &str) -> String {
     format!("{prefix}_{}", BASE64_URL_SAFE_NO_PAD.encode(random::<32>()))
 }
@@ -70,5 +70,18 @@ impl<T> Shown<T> {
 impl<'a, T> Hashed<'a, T> {
     pub(crate) fn of(Shown { item, secret }: &'a Shown<T>) -> Self {
         Self { item, hash: digest(secret) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::access::{API_TOKEN, CLIENT_TOKEN};
+
+    #[test]
+    fn a_token_that_turns_up_in_a_command_is_masked() {
+        for prefix in [API_TOKEN, CLIENT_TOKEN, "pke", "pkl", "pkw"] {
+            assert_eq!(picket_records::mask(&format!("echo {}", token(prefix))), "echo [redacted]");
+        }
     }
 }

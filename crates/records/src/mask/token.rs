@@ -77,6 +77,11 @@ const TOKENS: &[Token] = &[
     rare("Tailscale key", "tskey-", base64, 24),
     common("Vault token", "hvs.", base64, 24),
     common("xAI API key", "xai-", alphanumeric, 40),
+    common("Picket API token", "pkt_", base64, 43),
+    common("Picket client token", "pkc_", base64, 43),
+    common("Picket enrolment key", "pke_", base64, 43),
+    common("Picket login or link", "pkl_", base64, 43),
+    common("Picket webhook secret", "pkw_", base64, 43),
     common("JSON Web Token", JWT, dotted, 24),
 ];
 
