@@ -105,13 +105,13 @@ fn change(
         let Some(text) = text else { return Ok(None) };
         let (mut seen, mut splices) = (Outcome::default(), Vec::new());
         for (server, opening) in if is_toml { in_toml(text)? } else { in_json(text)? } {
-            let own =
-                if server.words.is_empty() { Vec::new() } else { edit(&server, text, &opening) };
-            match () {
-                () if server.words.is_empty() => seen.remote.push(server.name),
-                () if own.is_empty() => seen.kept.push(server.name),
-                () => seen.changed.push(server.name),
+            // A remote one may have a `command` that is empty or null.
+            if server.words.first().is_none_or(|(program, _)| program.is_empty()) {
+                seen.remote.push(server.name);
+                continue;
             }
+            let own = edit(&server, text, &opening);
+            if own.is_empty() { &mut seen.kept } else { &mut seen.changed }.push(server.name);
             splices.extend(own);
         }
         splices.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
@@ -253,4 +253,26 @@ fn in_toml(text: &str) -> Result<Vec<(Server, String)>, SyntaxError> {
 /// JSON's spelling of a string is also TOML's.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_server_without_a_program_is_left_as_it_is() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in [
+            ("a.json", r#"{"mcpServers": {"far": {"command": "", "url": "https://a.test"}}}"#),
+            ("b.json", r#"{"mcpServers": {"far": {"command": null, "url": "https://a.test"}}}"#),
+            ("c.toml", "[mcp_servers.far]\ncommand = ''\nurl = 'https://a.test'\n"),
+        ] {
+            let path = folder.path().join(name);
+            fs::write(&path, text).unwrap();
+            assert_eq!(Config::wrap(&path, "/bin/picket").unwrap().remote, ["far"]);
+            assert_eq!(fs::read_to_string(&path).unwrap(), text);
+        }
+    }
 }
