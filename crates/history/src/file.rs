@@ -4,13 +4,14 @@
 //! header, so a process that is killed in between leaves the old content in force. A rename would do
 //! the same, but would give the next hook another file than the one whose lock it is waiting for.
 
-use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use picket_records::{create_private_folder, owner_only};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -85,14 +86,8 @@ pub(crate) fn peek<T>(
 
 /// Opens a file that may be missing, as may its folders. Only their owner can read them.
 pub(crate) fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    let mut folders = DirBuilder::new();
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    }
-    path.parent().map_or(Ok(()), |folder| folders.recursive(true).create(folder))?;
-    options.create(true).open(path)
+    path.parent().map_or(Ok(()), create_private_folder)?;
+    owner_only(options).create(true).open(path)
 }
 
 /// An open file, locked until it is dropped.

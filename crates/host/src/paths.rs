@@ -2,9 +2,10 @@
 
 use std::env::{self, consts::EXE_SUFFIX};
 use std::ffi::OsString;
-use std::fs::DirBuilder;
 use std::io;
 use std::path::{Path, PathBuf};
+
+pub use picket_records::create_private_folder;
 
 pub(crate) const USUAL_FOLDER: &str = ".picket";
 
@@ -25,14 +26,6 @@ pub fn sibling(name: &str) -> io::Result<PathBuf> {
 
 pub(crate) fn beside(executable: &Path, name: &str) -> PathBuf {
     executable.with_file_name(format!("{name}{EXE_SUFFIX}"))
-}
-
-/// Creates it, and the folders above it, for their owner alone.
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }
 
 /// A path names a variable that has no value.

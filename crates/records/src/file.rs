@@ -6,7 +6,7 @@
 
 mod rotation;
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use memchr::memmem;
 
 pub use self::rotation::Rotation;
+use crate::create_private_folder;
 
 /// How long an appender waits for the lock, or for a pipe's reader. An agent is waiting for it.
 const HOOK_PATIENCE: Duration = Duration::from_millis(250);
@@ -56,8 +57,7 @@ impl RecordFile {
             (Err(FileError::Io { cause, .. }), Some(folder))
                 if cause.kind() == ErrorKind::NotFound =>
             {
-                let created = os::private_folders(&mut DirBuilder::new()).create(folder);
-                created.map_err(|cause| failed(path, cause))?;
+                create_private_folder(folder).map_err(|cause| failed(path, cause))?;
                 Self::open(path, true)
             }
             (opened, _) => opened,
@@ -230,18 +230,14 @@ fn failed(path: &Path, cause: io::Error) -> FileError {
 
 #[cfg(unix)]
 mod os {
-    use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
+    use std::fs::{self, File, Metadata, OpenOptions, Permissions};
     use std::io;
-    use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
     use std::path::Path;
 
     use rustix::fs::OFlags;
 
     const OWNER_ONLY: u32 = 0o600;
-
-    pub(super) fn private_folders(builder: &mut DirBuilder) -> &mut DirBuilder {
-        builder.recursive(true).mode(0o700)
-    }
 
     /// Also refuses a link that has just appeared, and does not wait for a pipe to get a reader.
     pub(super) fn private_file(options: &mut OpenOptions) -> &mut OpenOptions {
@@ -268,13 +264,9 @@ mod os {
 /// Here a file takes its access list from its folder.
 #[cfg(not(unix))]
 mod os {
-    use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+    use std::fs::{File, Metadata, OpenOptions};
     use std::io;
     use std::path::{Path, PathBuf};
-
-    pub(super) fn private_folders(builder: &mut DirBuilder) -> &mut DirBuilder {
-        builder.recursive(true)
-    }
 
     pub(super) fn private_file(options: &mut OpenOptions) -> &mut OpenOptions {
         options

@@ -12,6 +12,7 @@ mod indicator;
 mod json_schema;
 mod line;
 mod mask;
+mod private;
 mod record;
 mod run;
 pub mod timestamp;
@@ -23,6 +24,7 @@ pub use file::{FileError, RecordFile, Rotation};
 pub use indicator::{IndicatorType, Indicators, Mentions};
 pub use json_schema::{RecordType, json_schema};
 pub use mask::{Credential, credentials, mask};
+pub use private::{create_private_folder, owner_only};
 pub use record::{
     Citation, Diagnostic, Enforcement, Finding, HttpTotals, Level, Outcome, Ruling, ScanStatus,
     ScanSummary,

@@ -5,12 +5,13 @@
 //! which may be killed at any moment. The lock is a file of its own, since a save renames.
 
 use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use picket_records::{create_private_folder, owner_only};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_128;
@@ -133,7 +134,7 @@ impl Stores {
                 let saved =
                     Saved { version: VERSION, rule: store.rule.clone(), values: &store.values };
                 let text = serde_json::to_vec(&saved).map_err(io::Error::from)?;
-                private().truncate(true).open(&draft)?.write_all(&text)?;
+                create(&draft)?.write_all(&text)?;
                 fs::rename(draft, path(folder, &store.name, "json"))?;
             }
             Kept::Folder(_) => {}
@@ -214,11 +215,8 @@ fn read(path: &Path) -> Result<Values, StoreError> {
 }
 
 fn lock(folder: &Path, name: &str, deadline: Instant) -> Result<File, StoreError> {
-    let mut folders = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    folders.recursive(true).create(folder)?;
-    let file = private().open(path(folder, name, "lock"))?;
+    create_private_folder(folder)?;
+    let file = create(&path(folder, name, "lock"))?;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
@@ -231,11 +229,7 @@ fn lock(folder: &Path, name: &str, deadline: Instant) -> Result<File, StoreError
     }
 }
 
-/// For writing a file that only its owner can read.
-fn private() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true);
-    options
+/// An empty file that only its owner can read.
+fn create(path: &Path) -> io::Result<File> {
+    owner_only(File::options().write(true).create(true).truncate(true)).open(path)
 }

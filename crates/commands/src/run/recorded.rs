@@ -18,8 +18,7 @@ pub(crate) fn in_logs(folder: &Path) -> Capabilities {
 
 #[cfg(target_os = "linux")]
 pub(super) fn note(folder: &Path, capabilities: Capabilities) -> std::io::Result<()> {
-    std::os::unix::fs::DirBuilderExt::mode(fs::DirBuilder::new().recursive(true), 0o700)
-        .create(folder)?;
+    picket_host::paths::create_private_folder(folder)?;
     let has = |all: Capabilities, it: Capability| all.lacks(Capabilities::of(&[it])).is_none();
     let added = Capability::ALL
         .iter()

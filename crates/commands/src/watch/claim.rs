@@ -4,7 +4,7 @@
 //! for each rule, since two processes may have different rules.
 
 use std::collections::BTreeSet;
-use std::fs::{DirBuilder, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -18,10 +18,7 @@ const FOLDER: &str = "periodic";
 
 /// The claim lasts while the file is open. There is none if another process has it.
 pub(super) fn take(picket_home: &Path, rule: &str) -> io::Result<Option<File>> {
-    let mut folders = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    folders.recursive(true).create(picket_home.join(FOLDER))?;
+    paths::create_private_folder(&picket_home.join(FOLDER))?;
     let mut options = File::options();
     let file = options.read(true).append(true).create(true).open(path(picket_home, rule))?;
     match file.try_lock() {

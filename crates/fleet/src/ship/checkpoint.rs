@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use picket_records::owner_only;
 use serde::{Deserialize, Serialize};
 
 use super::BYTE_ORDER_MARK;
@@ -76,12 +77,10 @@ impl Checkpoint {
             drained_file_ids: None,
             marks: Some(marks.into()),
         };
-        let (draft, mut options) = (self.draft(), File::options());
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let draft = self.draft();
         // If it cannot be removed, creating it says why.
         _ = fs::remove_file(&draft);
-        let mut file = options.write(true).create_new(true).open(&draft)?;
+        let mut file = owner_only(File::options().write(true).create_new(true)).open(&draft)?;
         file.write_all(&[serde_json::to_vec(&state)?, b"\n".into()].concat())?;
         fs::rename(draft, &self.path)
     }

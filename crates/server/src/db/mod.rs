@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use picket_host::paths;
+use picket_records::owner_only;
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{Any, AnyPool, AssertSqlSafe, Executor, SqlSafeStr};
@@ -108,11 +109,9 @@ impl Db {
 
 /// Creates the file for its owner alone, since it holds the signing key, and gives its URL.
 fn sqlite(path: PathBuf) -> anyhow::Result<String> {
-    let (path, mut options) = (std::path::absolute(path)?, OpenOptions::new());
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let path = std::path::absolute(path)?;
     let created = paths::create_private_folder(path.parent().unwrap_or(&path))
-        .and_then(|()| options.append(true).create(true).open(&path));
+        .and_then(|()| owner_only(OpenOptions::new().append(true).create(true)).open(&path));
     created.with_context(|| format!("cannot create `{}`", path.display()))?;
     let url = url::Url::from_file_path(&path).ok().context("the path cannot be part of a URL")?;
     Ok(format!("sqlite://{}", url.path().trim_start_matches(|it| cfg!(windows) && it == '/')))
