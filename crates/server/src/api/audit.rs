@@ -100,16 +100,11 @@ pub(super) async fn list(
     Search { q, since, until }: Search,
 ) -> Result<Reply<Page<AuditEntry>>> {
     let rows = sql!("SELECT * FROM audit WHERE true")
-        .and("id < ?", call.paging.after_id())
         .and("id >= ?", since.map(Time::key))
         .and("id < ?", until.map(Time::key))
         .and(
             r"lower(author || ' ' || action || ' ' || target) LIKE ? ESCAPE '\'",
             q.as_deref().map(Cell::containing),
-        )
-        .then(sql!("ORDER BY id DESC LIMIT ?", call.paging.wanted()));
-    Ok(call
-        .paging
-        .page(rows.all(&call.app.db).await?, |it: &AuditEntry| (it.id.clone(), String::new()))
-        .into())
+        );
+    call.paging.newest(rows, &call.app.db, |it: &AuditEntry| &it.id).await.map(Into::into)
 }

@@ -74,11 +74,8 @@ pub(super) struct Amendment {
 }
 
 pub(super) async fn list(call: Call, _: Nothing) -> Result<Reply<Page<EnrollmentKey>>> {
-    let keys =
-        sql!("SELECT * FROM enrollment_keys WHERE true").and("id < ?", call.paging.after_id());
-    let keys =
-        keys.then(sql!("ORDER BY id DESC LIMIT ?", call.paging.wanted())).all(&call.app.db).await?;
-    Ok(call.paging.page(keys, |it: &EnrollmentKey| (it.id.clone(), String::new())).into())
+    let rows = sql!("SELECT * FROM enrollment_keys WHERE true");
+    call.paging.newest(rows, &call.app.db, |it: &EnrollmentKey| &it.id).await.map(Into::into)
 }
 
 pub(super) async fn read(call: Call, _: Nothing) -> Result<Reply<EnrollmentKey>> {

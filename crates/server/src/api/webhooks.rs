@@ -162,13 +162,7 @@ pub(super) async fn deliveries(call: Call, _: Nothing) -> Result<Reply<Page<Deli
         "SELECT id, event, created_at, state, attempts, answer FROM deliveries WHERE webhook_id = ?",
         webhook.id
     );
-    let rows = rows
-        .and("id < ?", call.paging.after_id())
-        .then(sql!("ORDER BY id DESC LIMIT ?", call.paging.wanted()));
-    Ok(call
-        .paging
-        .page(rows.all(&call.app.db).await?, |it: &Delivery| (it.id.clone(), String::new()))
-        .into())
+    call.paging.newest(rows, &call.app.db, |it: &Delivery| &it.id).await.map(Into::into)
 }
 
 fn find(organisation: &Organisation, id: &str) -> Result<Webhook> {

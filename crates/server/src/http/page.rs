@@ -8,8 +8,10 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Error, Result};
+use crate::db::{Db, Sql, sql};
 
 pub(super) const USUAL_LIMIT: usize = 50;
 pub(super) const MOST: usize = 1000;
@@ -78,6 +80,18 @@ impl Paging {
             next_cursor: data.last().filter(|_| has_more).map(|last| Self::cursor(&key(last))),
             data,
         }
+    }
+
+    /// The page of a query that ends in its `WHERE`, for rows whose ids start with their time.
+    pub(crate) async fn newest<T: DeserializeOwned>(
+        &self,
+        rows: Sql,
+        db: &Db,
+        id: fn(&T) -> &String,
+    ) -> Result<Page<T>> {
+        let rows = rows.and("id < ?", self.after_id());
+        let rows = rows.then(sql!("ORDER BY id DESC LIMIT ?", self.wanted())).all(db).await?;
+        Ok(self.page(rows, |it| (id(it).clone(), String::new())))
     }
 
     /// The page of a list that is all in memory.
