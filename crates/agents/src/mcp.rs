@@ -52,7 +52,7 @@ impl McpName {
 
 impl Agent {
     /// Gives a `tool.call` or `tool.result` the server and tool that its `tool_name` has in one of
-    /// this agent's own forms. [`describe_call`](Self::describe_call) does so by itself.
+    /// this agent's own forms. [`describe_action`](Self::describe_action) does so by itself.
     pub fn name_mcp_tool(&self, event: &mut Event<'_>) {
         if matches!(event.event_type, EventType::ToolCall | EventType::ToolResult)
             && event.mcp_tool.is_empty()

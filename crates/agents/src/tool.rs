@@ -128,17 +128,6 @@ impl Agent {
         self.describe_as(None, event, input, diffs, more)
     }
 
-    /// As [`describe_action`](Self::describe_action), for the first target alone.
-    pub fn describe_call<'a>(
-        &self,
-        event: &mut Event<'a>,
-        name: Text<'a>,
-        input: Json<'a>,
-        diffs: Diffs,
-    ) -> Result<(), Unreadable> {
-        self.describe_action(event, name, input, diffs, &mut Vec::new())
-    }
-
     /// Makes `event` the result of a call of tool `name` that was an event of type `request`.
     pub fn describe_result<'a>(
         event: &mut Event<'a>,

@@ -15,9 +15,9 @@ pub(crate) const NO_SCANNER: &str = "no scanner is set up";
 
 /// What only some hosts have.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Extras<'a> {
-    pub index: Option<&'a Index>,
-    pub scanner: Option<&'a Scanner>,
+pub(crate) struct Extras<'a> {
+    pub(crate) index: Option<&'a Index>,
+    pub(crate) scanner: Option<&'a Scanner>,
 }
 
 pub(crate) struct Answers<'a> {

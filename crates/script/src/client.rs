@@ -42,7 +42,7 @@ impl Worker {
     }
 
     /// The same where there may be bodies to search, and models to ask.
-    pub fn run_with(
+    pub(crate) fn run_with(
         &mut self,
         run: &Run,
         graph: &mut Graph,

@@ -9,11 +9,11 @@ use picket_expr::{Aspect, Facts, json};
 use picket_history::search::Index;
 use picket_history::{Graph, Observation};
 
-use crate::answers::NO_SCANNER;
+use crate::answers::{Extras, NO_SCANNER};
 use crate::meta::PERIODIC;
 use crate::{
-    Action, Ending, Extras, Failure, Fields, LIMITS, Outcome, Run, Scan, Scanned, Scanner, Stores,
-    Worker, meta,
+    Action, Ending, Failure, Fields, LIMITS, Outcome, Run, Scan, Scanned, Scanner, Stores, Worker,
+    meta,
 };
 
 /// The keys of `meta` that are what a rule's detection sees.

@@ -21,7 +21,6 @@ mod store;
 mod tally;
 
 pub use alarm::Alarm;
-pub use answers::Extras;
 pub use client::{EXECUTABLE, OVERTIME, Worker};
 pub use consult::Scripts;
 pub use hosts::is_allowed;

@@ -69,8 +69,8 @@ async function send(operation: Operation, input: object, { id = "", revision, si
   if (response.status === 412) noteChange();
   if (response.headers.get("Content-Type") !== "application/json")
     throw new Failure(0, `The server does not answer: its proxy gave status ${response.status}.`);
-  const { error } = parse(text) as { error: { code: string; message: string; details: Failure["details"] | null } };
-  throw new Failure(response.status, sentence(error.message), error.code, error.details ?? {});
+  const { error } = parse(text) as { error: { message: string } };
+  throw new Failure(response.status, sentence(error.message));
 }
 
 const parse = (text: string): unknown =>

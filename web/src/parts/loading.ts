@@ -7,8 +7,6 @@ export class Failure extends Error {
   constructor(
     readonly status: number,
     message: string,
-    readonly code = "",
-    readonly details: Record<string, unknown> = {},
   ) {
     super(message);
   }

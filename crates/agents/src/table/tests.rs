@@ -66,7 +66,13 @@ fn every_tool_of_every_row_can_be_reached() {
             let input = format!(r#"{{"{}": {value}}}"#, tool.keys[0]);
             for name in tool.names {
                 let (mut event, input) = (Event::default(), Json::parse(&input).unwrap());
-                let outcome = agent.describe_call(&mut event, (*name).into(), input, Diffs::Skip);
+                let outcome = agent.describe_action(
+                    &mut event,
+                    (*name).into(),
+                    input,
+                    Diffs::Skip,
+                    &mut vec![],
+                );
                 assert_eq!(outcome, Ok(()), "{} {name}", agent.id);
                 let is_plain = matches!(tool.kind, Kind::Delegate | Kind::Mcp);
                 assert_eq!(

@@ -12,7 +12,8 @@ fn describe<'a>(name: &'a str, input: &'a str) -> (Event<'a>, Result<(), Unreada
     event.evidence.artifact_type = "test".into();
     event.evidence.local_path = "test".into();
     let input = Json::parse(input).unwrap();
-    let outcome = CLAUDE.describe_call(&mut event, name.into(), input, Diffs::Hash);
+    let outcome =
+        CLAUDE.describe_action(&mut event, name.into(), input, Diffs::Hash, &mut Vec::new());
     assert_eq!(event.validate(), Ok(()));
     (event, outcome)
 }
