@@ -4,11 +4,11 @@
 //! keeps it.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use picket_host::records::{Protocol, Receiver};
-use picket_records::{RecordFile, Rotation};
+use picket_records::{FileError, RecordFile, Rotation};
 use serde::de::IgnoredAny;
 
 use crate::batch::{self, Limits};
@@ -128,11 +128,15 @@ impl Courier {
     }
 
     fn set_aside(&self, lines: &[u8], cause: String) -> Result<(u64, String), Failure> {
-        let written = RecordFile::append(&self.refused_file)
-            .and_then(|file| file.rotating(Some(Rotation::default())).write(lines));
+        let written = keep_refused(&self.refused_file, lines);
         written.map_err(|error| Failure::of(&format!("{cause}, and {error}")))?;
         Ok((batch::lines(lines).count() as u64, cause))
     }
+}
+
+/// Adds lines that their receiver will never take to the file for such.
+pub(crate) fn keep_refused(path: &Path, lines: &[u8]) -> Result<(), FileError> {
+    RecordFile::append(path)?.rotating(Some(Rotation::default())).write(lines)
 }
 
 fn most_bytes(receiver: &Receiver) -> usize {

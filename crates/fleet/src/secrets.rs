@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::fmt;
 
 use hmac::{Hmac, KeyInit, Mac};
+use percent_encoding::percent_decode_str;
 use picket_host::records::{Auth, Protocol, Receiver, is_free_header};
 use sha2::Sha256;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, header};
@@ -90,7 +91,8 @@ fn listed(list: &[u8]) -> Result<HeaderMap, usize> {
     let header = |entry: &[u8]| {
         let (name, value) = str::from_utf8(entry).ok()?.split_once('=')?;
         let name = Some(name.trim()).filter(|name| is_free_header(name))?;
-        Some((HeaderName::try_from(name).ok()?, sensitive(&percent_decoded(value.trim()))?))
+        let value: Vec<_> = percent_decode_str(value.trim()).collect();
+        Some((HeaderName::try_from(name).ok()?, sensitive(&value)?))
     };
     let mut headers = HeaderMap::new();
     for (entry, number) in list.split(|byte| *byte == b',').zip(1_usize..) {
@@ -100,20 +102,6 @@ fn listed(list: &[u8]) -> Result<HeaderMap, usize> {
         }
     }
     Ok(headers)
-}
-
-/// A `%` that two digits do not follow stands for itself.
-fn percent_decoded(text: &str) -> Vec<u8> {
-    let mut parts = text.split('%');
-    let mut decoded = Vec::from(parts.next().unwrap_or_default());
-    for part in parts {
-        let escape = part.split_at_checked(2);
-        match escape.and_then(|(digits, rest)| Some((hex::decode(digits).ok()?, rest))) {
-            Some((byte, rest)) => decoded.extend(byte.into_iter().chain(rest.bytes())),
-            None => decoded.extend(b"%".iter().chain(part.as_bytes())),
-        }
-    }
-    decoded
 }
 
 fn sensitive(value: &[u8]) -> Option<HeaderValue> {
@@ -141,20 +129,6 @@ mod tests {
         assert_eq!(headers, [("authorization", &b"Basic YQ=="[..]), ("x-share", b"100%")]);
         for list in ["a=1,token", "a=1,b=c%0D%0Ad: e", "a=1,Host=b", "a=1,b c=d", "a=1,=b"] {
             assert_eq!(listed(list.as_bytes()), Err(2), "{list}");
-        }
-    }
-
-    #[test]
-    fn any_bytes_come_back_from_their_percent_encoding() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..2000 {
-            let bytes: Vec<_> = (0..random.usize(..8)).map(|_| random.u8(..)).collect();
-            let spelt = bytes.iter().map(|&byte| match byte {
-                b'0'..=b'z' if random.bool() => char::from(byte).into(),
-                _ => format!("%{byte:02X}"),
-            });
-            assert_eq!(percent_decoded(&spelt.collect::<String>()), bytes);
-            _ = listed(&[b"a=%", &bytes[..]].concat());
         }
     }
 }

@@ -10,12 +10,12 @@ use jiff::Timestamp;
 use picket_history::Entry;
 use picket_host::Queue;
 use picket_host::outbox::{Item, Parcel, Usage};
-use picket_records::{RecordFile, Rotation};
 use sha2::{Digest, Sha256};
 
 use super::link::Link;
 use super::{Round, SyncError, failed};
 use crate::batch::{self, Batch, Limits};
+use crate::courier::keep_refused;
 use crate::protocol::{UPLOAD_BYTES, Upload, Uploaded, UploadedFinding, UploadedUsage};
 
 /// An event on the wire is a little longer than its line.
@@ -54,9 +54,7 @@ pub(super) fn send(
                 outcome => outcome?,
             };
             for (line, cause) in &refused {
-                let file = RecordFile::append(&queue.refused_file());
-                let written =
-                    file.and_then(|it| it.rotating(Some(Rotation::default())).write(line));
+                let written = keep_refused(&queue.refused_file(), line);
                 written.map_err(|error| failed(io::Error::other(error)))?;
                 round.progress.set_aside = (round.progress.set_aside.0 + 1, cause.clone());
             }
