@@ -197,7 +197,8 @@ fn calls_results_prompts_and_sampling_are_redacted_or_blocked() {
         let sampling =
             json!({"id": 9, "method": "sampling/createMessage", "params": prompt("xyzzy")})
                 .to_string();
-        assert_eq!(proxy.exchange(json!({"method": "a"}), &[&sampling, "{}"]), ["{}"]);
+        let open = json!({"id": 9, "method": "tools/call", "params": call("")});
+        assert_eq!(proxy.exchange(open, &[&sampling, "{}"]), ["{}"]);
         assert!(proxy.sent().contains(r#""id":9,"error""#));
         let batch = json!([{"id": 1, "method": "ping"}, {"id": 2, "method": "tools/call", "params": call("xyzzy")}]);
         let heard = proxy.exchange(batch, &[r#"[{"id":1,"result":{}}]"#]).concat();
@@ -235,6 +236,19 @@ fn a_poisoned_tool_is_left_out_and_a_changed_one_is_reported_once() {
             proxy.answer("tools/list", &json!({}), &list(&[("c", "Adds, and more.")]));
         }
         assert_eq!(proxy.findings(), ["word", "ticket", "integrity.mcp_description_changed"]);
+    }
+}
+
+#[test]
+fn a_change_is_reported_whatever_numbers_the_schema_has() {
+    for mut proxy in Proxy::both() {
+        for words in ["Adds.", "Adds.", "Adds, and more."] {
+            let schema = r#""inputSchema":{"maximum":1e999}"#;
+            let tool = format!(r#"{{"name":"a","description":"{words}",{schema}}}"#);
+            let said = format!(r#"{{"id":1,"result":{{"tools":[{tool}]}}}}"#);
+            proxy.exchange(json!({"id": 1, "method": "tools/list"}), &[&said]);
+        }
+        assert_eq!(proxy.findings(), ["integrity.mcp_description_changed"]);
     }
 }
 

@@ -11,9 +11,9 @@ use std::slice;
 use picket_agents::json::Json;
 use picket_event::{Actor, Event, EventType, json, tag};
 use picket_expr::json::compact;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use self::pins::Pins;
+use self::pins::{Pin, Pins};
 use crate::calls::{self, Calls};
 use crate::edit::{self, Change};
 use crate::{Guard, Origin, Stop};
@@ -106,8 +106,10 @@ impl Guard<'_> {
                 id,
                 changes: Vec::new(),
             };
+            // Each side numbers its own requests, so a server's may have the id of an open call.
+            let is_answer = from == Side::Server && method.is_empty();
             let is_call = method == "tools/call"
-                || from == Side::Server && message.conversation.calls.contains_key(id.raw());
+                || is_answer && message.conversation.calls.contains_key(id.raw());
             let outcome = match (from, &*method) {
                 (Side::Client, "tools/call") => message.call(params),
                 (Side::Client, "prompts/get") => message.words(EventType::PromptRequest, params),
@@ -237,14 +239,13 @@ impl<'a> Message<'a, '_, '_> {
             };
         let (first, mut kept) = (self.changes.len(), Vec::new());
         for item in items.elements() {
-            let (name, value) =
-                (item.get(&["name"]).text(), item.raw().parse().unwrap_or(Value::Null));
+            let (name, pin) = (item.get(&["name"]).text(), Pin::of(item));
             let mut event =
                 self.event(event_type, compact(item.raw()).unwrap_or_else(|| item.raw().into()));
             (event.tool_name, event.mcp_tool) = (name.clone(), name.clone());
             event.tags.extend(
                 pins.as_ref()
-                    .filter(|it| it.has_changed(&value))
+                    .filter(|it| it.has_changed(&pin))
                     .map(|_| tag::DESCRIPTION_CHANGED.into()),
             );
             let (mut strings, before) = (Vec::new(), self.changes.len());
@@ -252,9 +253,11 @@ impl<'a> Message<'a, '_, '_> {
             match self.judge(&event, &strings) {
                 Ok(()) => {
                     if let Some(pins) = &mut pins {
-                        pins.accept(&value);
+                        pins.accept(pin);
                     }
-                    self.conversation.withheld.retain(|it, _| !is_tools || *it != name);
+                    if is_tools {
+                        self.conversation.withheld.remove(&*name);
+                    }
                     kept.push((item, before..self.changes.len()));
                 }
                 Err(stop) if is_tools && self.conversation.withheld.len() < REMEMBERED => {

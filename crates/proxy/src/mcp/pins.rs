@@ -9,6 +9,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use picket_agents::json::Json;
 use picket_records::RecordFile;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -22,6 +23,12 @@ pub(super) struct Pins {
     path: PathBuf,
     known: BTreeMap<String, String>,
     added: String,
+}
+
+/// The digests of one tool.
+pub(super) struct Pin {
+    name: String,
+    description: String,
 }
 
 impl Pins {
@@ -44,15 +51,14 @@ impl Pins {
         })
     }
 
-    pub(super) fn has_changed(&self, tool: &Value) -> bool {
-        let (name, description) = pin(tool);
-        self.known.get(&name).is_some_and(|old| *old != description)
+    pub(super) fn has_changed(&self, pin: &Pin) -> bool {
+        self.known.get(&pin.name).is_some_and(|old| *old != pin.description)
     }
 
-    pub(super) fn accept(&mut self, tool: &Value) {
-        let (name, description) = pin(tool);
-        if self.known.insert(name.clone(), description.clone()).as_ref() != Some(&description) {
+    pub(super) fn accept(&mut self, Pin { name, description }: Pin) {
+        if self.known.get(&name) != Some(&description) {
             _ = writeln!(self.added, "{VERSION} {name} {description}");
+            self.known.insert(name, description);
         }
     }
 
@@ -66,12 +72,16 @@ impl Pins {
     }
 }
 
-/// A value writes its keys in order, so a server's own order is no change.
-fn pin(tool: &Value) -> (String, String) {
-    (
-        digest(&tool["name"].to_string()),
-        digest(&DESCRIBING.map(|key| tool[key].to_string()).concat()),
-    )
+impl Pin {
+    pub(super) fn of(tool: Json<'_>) -> Self {
+        // A value writes its keys in order, so a server's own order is no change. What no value can
+        // hold, such as `1e999`, counts as it is written.
+        let spelt = |it: Json<'_>| {
+            it.raw().parse().map_or_else(|_| it.raw().to_owned(), |value: Value| value.to_string())
+        };
+        let description = tool.members(DESCRIBING).map(spelt).join(",");
+        Self { name: digest(&tool.get(&["name"]).text()), description: digest(&description) }
+    }
 }
 
 fn digest(text: &str) -> String {
