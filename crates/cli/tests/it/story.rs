@@ -223,6 +223,13 @@ fn a_finding_becomes_a_case_beside_its_rule() {
         "{new}"
     );
     assert!(check.code == 1 && check.stderr.contains("expected no_match"), "{check:?}");
+
+    let case = "{expect: match, events: [{event_type: command.exec, command: touch a}]}";
+    let flow = format!("rule_id: acme.touch\ncases: [{case}]\n");
+    sandbox.write("rules/acme.touch_tests.yaml", &flow);
+    let refused = sandbox.picket(&format!("rules test --add {}", ids[1]));
+    assert!(refused.code == 1 && refused.stdout.contains("\n    expect: match\n"), "{refused:?}");
+    assert_eq!(sandbox.read("rules/acme.touch_tests.yaml"), flow);
 }
 
 #[test]

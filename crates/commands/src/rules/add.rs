@@ -183,7 +183,9 @@ fn extended(
         all.iter().map(|it| it.cases.len()).sum::<usize>()
     });
     let is_whole = read(&new).is_some_and(|now| count(&now) == count(&all) + 1);
-    is_whole.then_some(new).ok_or_else(|| {
-        failed(&format!("its layout is unusual; add this yourself:\n{}", case("  ")))
-    })
+    if !is_whole {
+        write!(io::stdout(), "{}", case("  "))?;
+        return Err(failed("its layout is unusual; add the printed case yourself"));
+    }
+    Ok(new)
 }
