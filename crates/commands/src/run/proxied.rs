@@ -1,6 +1,6 @@
 //! A run with the HTTPS proxy and no sensor; start at [`run`].
 
-use std::io;
+use std::io::{self, ErrorKind, Write};
 use std::process::{self, Child, ExitStatus};
 use std::sync::Arc;
 
@@ -20,9 +20,16 @@ pub(super) fn run(options: &Options) -> Result<(), Error> {
     };
     let inspect = options.inspect.clone().unwrap_or_default();
     let inspection = Inspection::start(&inspect, Arc::clone(&desk), Arc::new(callers))?;
-    let agent = options.agent(Some(&inspection)).spawn().map_err(|error| {
-        Error::Failed(format!("cannot start `{}`: {error}", options.command[0].display()))
-    })?;
+    let agent = match options.agent(Some(&inspection)).spawn() {
+        Ok(agent) => agent,
+        Err(error) => {
+            drop(inspection);
+            let program = options.command[0].display();
+            _ = writeln!(io::stderr(), "error: cannot start `{program}`: {error}");
+            // As a shell does.
+            process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
+        }
+    };
     let status = wait(agent)?;
     drop(inspection);
     finish(&desk);

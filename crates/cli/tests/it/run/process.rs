@@ -50,8 +50,13 @@ fn the_agent_has_the_signals_and_descriptors_that_it_would_without() {
 #[test]
 fn what_keeps_the_agent_from_starting_is_said() {
     let sandbox = Sandbox::new();
-    let absent = sandbox.picket("run -- ./absent");
-    assert!(absent.code == 127 && absent.stderr.contains("cannot start `./absent`"), "{absent:?}");
+    for flags in ["", "--inspect --no-sensor "] {
+        let absent = sandbox.picket(&format!("run {flags}-- ./absent"));
+        assert!(
+            absent.code == 127 && absent.stderr.contains("cannot start `./absent`"),
+            "{absent:?}"
+        );
+    }
     let nested = sandbox.watch(&format!("{PICKET} run -- true"));
     assert!(nested.code == 1 && nested.stderr.contains("watched already"), "{nested:?}");
     sandbox.rule("acme.bad", "expr: event.comand == ''");
