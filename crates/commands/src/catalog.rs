@@ -4,13 +4,16 @@
 //! place, and neither reads nor writes the user's cache. The system's files are not this person's to
 //! mend, so those are loaded as a hook loads them.
 
+use std::collections::HashMap;
+
 use picket_engine::Rulebook;
 use picket_event::text::nearest;
 use picket_expr::Dfas;
 use picket_host::{Inputs, Loaded, Places, Reading, RuleOptions, Storage};
+use picket_records::mask;
 use picket_rules::compiled::{self, CompiledRule, Image};
 use picket_rules::policy::{self, Pack};
-use picket_rules::{Loading, Problem, Rule, Standing};
+use picket_rules::{Loading, Problem, Rule, Standing, State};
 
 use crate::{Error, terminal};
 
@@ -70,6 +73,20 @@ impl Catalog {
         let paths = self.inputs.policy.iter().chain(&self.reading.dirs).cloned().collect();
         let (image, policy) = (Image::open(&self.image), self.reading.policy.clone());
         self.options.join(image, policy, paths, &self.places, &self.storage)
+    }
+
+    /// What a list says beside each Sigma rule in force, by its id, and the documents that are not in force.
+    pub(crate) fn standings_in(&self, book: Rulebook<'_>) -> (HashMap<&str, &str>, Vec<&Standing>) {
+        let is_running = |it: &&Standing| it.state == State::Loaded && book.get(&it.id).is_some();
+        let (running, others): (Vec<_>, _) = self.standings.iter().partition(is_running);
+        (running.into_iter().map(|it| (&*it.id, &*it.reason)).collect(), others)
+    }
+
+    /// Every error in the user's files and the system's, masked, for a page.
+    pub(crate) fn errors(&self) -> Vec<String> {
+        let own = self.problems.iter().filter(|it| it.is_error()).map(ToString::to_string);
+        let troubles = self.loaded().troubles;
+        own.chain(troubles.iter().map(ToString::to_string)).map(|it| mask(&it).into()).collect()
     }
 
     /// Warnings about what the policy says of rules that are not there.

@@ -19,8 +19,7 @@ pub(crate) fn each_event(
     form: fn(usize) -> Form,
     mut visit: impl FnMut(&Event<'_>, usize) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let unreadable =
-        |error: io::Error| Error::Failed(format!("cannot read `{}`: {error}", path.display()));
+    let unreadable = |error: io::Error| Error::cannot("read", path, error);
     let mut input: Box<dyn BufRead> = if path == Path::new("-") {
         Box::new(io::stdin().lock())
     } else {

@@ -32,7 +32,9 @@ mod terminal;
 pub mod timeline;
 pub mod watch;
 
+use std::fmt::Display;
 use std::io;
+use std::path::Path;
 
 use picket_event::words;
 
@@ -52,6 +54,13 @@ pub enum Error {
     Found(String),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
+}
+
+impl Error {
+    /// Something could not be done to a file, a folder or a program.
+    fn cannot(verb: &str, path: &Path, cause: impl Display) -> Self {
+        Self::Failed(format!("cannot {verb} `{}`: {cause}", path.display()))
+    }
 }
 
 words! {

@@ -98,6 +98,15 @@ impl Capabilities {
         Self(bits)
     }
 
+    pub const fn has(self, capability: Capability) -> bool {
+        self.0 & Self::of(&[capability]).0 != 0
+    }
+
+    /// In the order of [`Capability::ALL`].
+    pub fn each(self) -> impl Iterator<Item = Capability> {
+        Capability::ALL.iter().copied().filter(move |it| self.has(*it))
+    }
+
     /// The first of those `required` that is not among these.
     pub fn lacks(self, required: Self) -> Option<Capability> {
         Capability::ALL.get((required.0 & !self.0).trailing_zeros() as usize).copied()

@@ -65,12 +65,12 @@ pub fn install(named: &[String], new_sites: &[String]) -> Result<(), Error> {
     sites.sort();
     sites.dedup();
     paths::create_private_folder(&setup.folder)
-        .map_err(|it| cannot("create", &setup.folder, &it))?;
+        .map_err(|it| Error::cannot("create", &setup.folder, it))?;
     write(&setup.folder.join("sites"), &(sites.join("\n") + "\n"))?;
     write(&setup.launcher(), &setup.script()?)?;
     #[cfg(unix)]
     fs::set_permissions(setup.launcher(), std::os::unix::fs::PermissionsExt::from_mode(0o700))
-        .map_err(|it| cannot("change", &setup.launcher(), &it))?;
+        .map_err(|it| Error::cannot("change", &setup.launcher(), it))?;
     for group in browsers.chunk_by(|one, next| one.family.name == next.family.name) {
         let (family, folder) = (group[0].family, setup.folder.join(group[0].family.name));
         family.files(&sites).try_for_each(|(name, text)| write(&folder.join(name), &text))?;
@@ -119,12 +119,12 @@ pub fn uninstall(yes: bool) -> Result<(), Error> {
     }
     terminal::confirm("Stop guarding your browsers?", yes)?;
     for manifest in &manifests {
-        fs::remove_file(manifest).map_err(|it| cannot("remove", manifest, &it))?;
+        fs::remove_file(manifest).map_err(|it| Error::cannot("remove", manifest, it))?;
     }
     if let Err(error) = fs::remove_dir_all(&setup.folder)
         && error.kind() != ErrorKind::NotFound
     {
-        return Err(cannot("remove", &setup.folder, &error));
+        return Err(Error::cannot("remove", &setup.folder, error));
     }
     policy::note("browser_uninstalled", "the browser extension's host was removed")?;
     Ok(writeln!(io::stdout(), "The host is removed. Now remove the extension in each browser.")?)
@@ -192,9 +192,5 @@ impl Setup {
 fn write(path: &Path, text: &str) -> Result<(), Error> {
     let written =
         fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, text));
-    written.map_err(|error| cannot("write", path, &error))
-}
-
-fn cannot(verb: &str, path: &Path, error: &io::Error) -> Error {
-    failed(format!("cannot {verb} `{}`: {error}", path.display()))
+    written.map_err(|error| Error::cannot("write", path, error))
 }

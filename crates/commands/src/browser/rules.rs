@@ -34,26 +34,19 @@ pub(super) fn status(book: Rulebook<'_>) -> Status {
         state: it.state.as_str(),
         note: format!("{}: {}", it.source.path.display(), mask(&it.reason)),
     });
-    let has = |it: &&Capability| CAPABILITIES.lacks(Capabilities::of(&[**it])).is_none();
     Status {
         version: env!("CARGO_PKG_VERSION"),
-        capabilities: Capability::ALL.iter().filter(has).map(|it| it.as_str()).collect(),
+        capabilities: CAPABILITIES.each().map(Capability::as_str).collect(),
         rules: in_force.chain(others).collect(),
-        problems: catalog.as_ref().map(problems).unwrap_or_default(),
+        problems: catalog.as_ref().map(Catalog::errors).unwrap_or_default(),
     }
 }
 
 /// What keeps the rules from loading, if that is in their files.
 pub(super) fn first_problem() -> Option<String> {
-    problems(&read()?).into_iter().next()
+    read()?.errors().into_iter().next()
 }
 
 fn read() -> Option<Catalog> {
     Catalog::read(&RuleOptions::default(), Places::here()).ok()
-}
-
-fn problems(catalog: &Catalog) -> Vec<String> {
-    let errors = catalog.problems.iter().filter(|it| it.is_error()).map(ToString::to_string);
-    let troubles = catalog.loaded().troubles;
-    errors.chain(troubles.iter().map(ToString::to_string)).map(|it| mask(&it).into()).collect()
 }

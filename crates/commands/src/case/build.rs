@@ -66,7 +66,7 @@ pub fn build(options: &Options) -> Result<(), Error> {
         return Err(Error::Failed(format!("no finding has the case id `{id}`; {advice}")));
     }
     let copies = write(&mut manifest, &gathered, out, signer.as_ref(), &mut warnings)
-        .map_err(|cause| Error::Failed(format!("cannot write `{}`: {cause}", out.display())))?;
+        .map_err(|cause| Error::cannot("write", out, cause))?;
     if let Some(unshown @ 1..) = warnings.0.checked_sub(SHOWN_WARNINGS) {
         Warnings::default().add(&format!("{unshown} more warnings are not shown"));
     }

@@ -137,7 +137,7 @@ pub(super) fn each_record(
         };
         open(path)
             .and_then(|file| each_line(file, LIMITS.fixture_line_bytes, visit))
-            .map_err(|cause| Error::Failed(format!("cannot use `{}`: {cause}", path.display())))?;
+            .map_err(|cause| Error::cannot("use", path, cause))?;
     }
     Ok(())
 }

@@ -48,8 +48,7 @@ pub fn keygen(path: &Path) -> Result<(), Error> {
         fs::write(&public_path, pem("PUBLIC", &public))?;
         io::Result::Ok(public)
     };
-    let public =
-        write().map_err(|it| Error::Failed(format!("cannot write `{}`: {it}", path.display())))?;
+    let public = write().map_err(|it| Error::cannot("write", path, it))?;
     let [private, file] =
         [path, &public_path].map(|it| printable(&it.to_string_lossy()).to_string());
     Ok(writeln!(io::stdout(), "private key: {private}\npublic key:  {file} ({public})")?)

@@ -29,8 +29,8 @@ const LINE_PROBLEMS: usize = 20;
 pub fn verify(folder: &Path, key: Option<&Path>) -> Result<(), Error> {
     let required = key.map(PublicKey::read).transpose()?;
     let path = folder.join(MANIFEST);
-    let (manifest, bytes) = read_manifest(&path)
-        .map_err(|cause| Error::Failed(format!("cannot read `{}`: {cause}", path.display())))?;
+    let (manifest, bytes) =
+        read_manifest(&path).map_err(|cause| Error::cannot("read", &path, cause))?;
     let mut check = Check { folder, manifest: &manifest, problems: BTreeSet::new() };
     check.manifest();
     let mut unlisted = check.present()?;
@@ -142,7 +142,7 @@ impl Check<'_> {
             }
             io::Result::Ok(paths)
         };
-        list().map_err(|it| Error::Failed(format!("cannot list `{}`: {it}", self.folder.display())))
+        list().map_err(|it| Error::cannot("list", self.folder, it))
     }
 
     fn file(&mut self, entry: &Entry) -> io::Result<()> {

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use picket_effects::Effect;
 use picket_engine::{History, Memory, Partition, Window};
 use picket_event::{Event, LIMITS};
+
+use crate::resident::locked;
 
 /// Its size has the bounds of a [`Memory`]. The lock is held for a look-up, never for a rule.
 #[derive(Debug, Default)]
@@ -24,7 +26,7 @@ impl Sessions {
 
     /// True once for each session, and again only after many others.
     pub(super) fn is_first_warning(&self, session_id: &str) -> bool {
-        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut warned = locked(&self.warned);
         if warned.len() > LIMITS.sequence_partitions {
             warned.clear();
         }

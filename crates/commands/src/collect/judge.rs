@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::PoisonError;
 
 use flate2::read::MultiGzDecoder;
 use picket_engine::Verdict;
@@ -17,6 +16,7 @@ use picket_sources::otlp::{Blind, Detail, Request};
 
 use super::Shared;
 use super::request::{BODY_BYTES, Job, Refusal};
+use crate::resident::locked;
 use crate::resident::output::Batch;
 use crate::resident::queue::{Crew, Turn};
 
@@ -122,7 +122,7 @@ impl<'r> Judge<'_, 'r> {
             encoder.event(&mut batch.records, event);
         }
         if let Some(mentions) = emit.indicators.then(|| Mentions::of(event)).flatten() {
-            self.shared.indicators.lock().unwrap_or_else(PoisonError::into_inner).add(mentions);
+            locked(&self.shared.indicators).add(mentions);
         }
         for found in verdict.matches.iter().filter(|found| found.is_finding) {
             if emit.findings {
@@ -148,8 +148,7 @@ impl<'r> Judge<'_, 'r> {
     /// They are written under their lock, so that a lower count never follows a higher one.
     fn write_with_indicators(&mut self) {
         let Shared { options, encoder, indicators, output, .. } = self.shared;
-        let lock = || indicators.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut indicators = options.emit.indicators.then(lock);
+        let mut indicators = options.emit.indicators.then(|| locked(indicators));
         if let Some(indicators) = &mut indicators {
             encoder.indicators(&mut self.batch.records, indicators);
             indicators.take_warning().inspect(|warning| output.diagnose(self.batch, warning));

@@ -38,10 +38,8 @@ pub fn enroll(options: &Options) -> Result<(), Error> {
             format!("This machine is enrolled with {}. Enrol it anew?", earlier.enrolment.url);
         terminal::confirm(&question, options.yes)?;
     }
-    let read = |path: &PathBuf| {
-        fs::read_to_string(path)
-            .map_err(|it| Error::Failed(format!("cannot read `{}`: {it}", path.display())))
-    };
+    let read =
+        |path: &PathBuf| fs::read_to_string(path).map_err(|it| Error::cannot("read", path, it));
     let application = Application {
         key: options.key.trim().into(),
         hostname: Run::start().user_and_machine().1.into(),

@@ -57,7 +57,7 @@ pub fn install() -> Result<(), Error> {
     let text = (manager.text)(&executable.to_string_lossy(), &variables);
     let written =
         fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| fs::write(&path, text));
-    written.map_err(|error| failed(format!("cannot write `{}`: {error}", path.display())))?;
+    written.map_err(|error| Error::cannot("write", &path, error))?;
     run(manager.start, &path)
         .map_err(|it| failed(format!("`{}` is written, but {it}", path.display())))?;
     let line = format!("`picket watch` now runs as a service ({}).", path.display());
@@ -71,8 +71,7 @@ pub fn uninstall(yes: bool) -> Result<(), Error> {
     }
     terminal::confirm("Stop syncing and running periodic rules?", yes)?;
     run(manager.stop, &path).or_else(|cause| terminal::warn(&cause))?;
-    fs::remove_file(&path)
-        .map_err(|error| failed(format!("cannot remove `{}`: {error}", path.display())))?;
+    fs::remove_file(&path).map_err(|error| Error::cannot("remove", &path, error))?;
     Ok(writeln!(io::stdout(), "The service is removed.")?)
 }
 
@@ -119,9 +118,7 @@ fn unit(executable: &str, variables: &[(&str, &str)]) -> String {
 
 /// See `launchd.plist(5)`.
 fn property_list(executable: &str, variables: &[(&str, &str)]) -> String {
-    let string = |text: &str| {
-        format!("<string>{}</string>", text.replace('&', "&amp;").replace('<', "&lt;"))
-    };
+    let string = |text: &str| format!("<string>{}</string>", html_escape::encode_text(text));
     let words: String = [executable].into_iter().chain(ARGUMENTS).map(string).collect();
     let variables: String = variables
         .iter()

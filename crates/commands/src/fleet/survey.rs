@@ -12,7 +12,7 @@ use picket_fleet::protocol::{
 use picket_host::{Flags, Places, RuleOptions, Storage, paths, scripts};
 use picket_records::{Run, mask};
 use picket_script::EXECUTABLE;
-use picket_sigma::{ActionKind, Capabilities, Capability};
+use picket_sigma::ActionKind;
 
 use crate::hooks::{self, Here};
 use crate::{inventory, watch};
@@ -21,12 +21,11 @@ pub(super) fn status(kind: ClientKind, bundle: Option<&Bundle>) -> ClientStatus 
     let (places, storage) = (Places::here(), Storage::default());
     let loaded = RuleOptions::default().peek(&places, &storage);
     let book = loaded.rulebook();
-    let has = |it: &&Capability| book.capabilities.lacks(Capabilities::of(&[**it])).is_none();
     let troubles = loaded.troubles.iter().filter(|it| it.authority == Authority::Fleet);
     ClientStatus {
         hostname: Run::start().user_and_machine().1.into(),
         version: env!("CARGO_PKG_VERSION").into(),
-        capabilities: Capability::ALL.iter().filter(has).map(ToString::to_string).collect(),
+        capabilities: book.capabilities.each().map(|it| it.to_string()).collect(),
         agents: if kind == ClientKind::Endpoint { agents() } else { Vec::new() },
         rules: bundle.map(|bundle| rules(bundle, book, &places)).unwrap_or_default(),
         problems: troubles.map(|it| mask(&it.to_string()).into()).collect(),

@@ -87,7 +87,7 @@ pub(super) fn variables(
     authority: &[u8],
     roots: &Roots,
     folder: &Path,
-) -> io::Result<Vec<(&'static str, Option<OsString>)>> {
+) -> io::Result<Vec<(String, Option<OsString>)>> {
     let write = |name, others: Vec<&Vec<u8>>| {
         let all = [authority].into_iter().chain(others.into_iter().map(Vec::as_slice));
         let file = path::absolute(folder.join(name))?;
@@ -99,7 +99,7 @@ pub(super) fn variables(
     all.extend(PROXIES.map(|name| (name, Some(proxy_url.into()))));
     all.extend(EXEMPTIONS.map(|name| (name, None)));
     all.extend(BUNDLES.map(|name| (name, Some(bundle.clone()))));
-    Ok(all)
+    Ok(all.into_iter().map(|(name, value)| (name.into(), value)).collect())
 }
 
 fn read(file: &Path) -> Result<Vec<Vec<u8>>, pem::Error> {

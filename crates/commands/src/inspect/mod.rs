@@ -56,7 +56,7 @@ pub(crate) type Caller = Box<dyn Fn() -> Origin + Send + Sync>;
 pub(crate) struct Inspection {
     pub(crate) address: SocketAddr,
     /// What the agent's environment is to have, or to lose.
-    pub(crate) variables: Vec<(&'static str, Option<OsString>)>,
+    pub(crate) variables: Vec<(String, Option<OsString>)>,
     _files: TempDir,
 }
 
@@ -100,7 +100,7 @@ impl Inspection {
         let mut variables =
             environment::variables(&url, authority.certificate(), &roots, files.path())
                 .map_err(failed)?;
-        variables.extend(options.secrets.iter().map(|name| (&*name.clone().leak(), None)));
+        variables.extend(options.secrets.iter().map(|name| (name.clone(), None)));
 
         // Only once the agent has started, since that would inherit it.
         let is_raised = Once::new();

@@ -55,8 +55,7 @@ pub fn proxy(
     let desk = Desk::open((SourceType::Mcp, Capabilities::HOOKS), rules, &records, false, 2)?;
     let started =
         Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let mut server = started
-        .map_err(|error| Error::Failed(format!("cannot start `{}`: {error}", program.display())))?;
+    let mut server = started.map_err(|error| Error::cannot("start", program.as_ref(), error))?;
     let (to_server, from_server) = (server.stdin.take().into(), server.stdout.take());
     let origin = Origin {
         source_type: SourceType::Mcp,

@@ -5,7 +5,6 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::{io, mem};
 
-use jiff::Timestamp;
 use picket_agents::Agent;
 use picket_event::{Body, Event, Text};
 use picket_history::observation::{self, LOGS_KEPT_FOR};
@@ -16,7 +15,7 @@ use picket_sources::{Problem, Transcript, Visitor, Wanted};
 use super::{Options, Past};
 use crate::scan::pool::{self, Outbox};
 use crate::terminal::{self, count};
-use crate::{Error, scan};
+use crate::{Error, filter, scan};
 
 /// How many problems are written out. The rest are counted.
 const SHOWN_PROBLEMS: usize = 20;
@@ -197,10 +196,7 @@ impl Source {
             let problems = vec![format!("{path}: Picket met a fault of its own in this file")];
             outline = Outline { problems, unread: 1, ..Outline::default() };
         }
-        let written = || {
-            let time = transcript.path.metadata().ok()?.modified().ok()?;
-            Timestamp::try_from(time).ok()?.as_nanosecond().try_into().ok()
-        };
+        let written = || filter::of_file(&transcript.path);
         Self {
             origin: Origin::Transcript(transcript.clone(), wanted),
             first: outline.times.map(|[first, ..]| first).or_else(written).unwrap_or_default(),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use picket_engine::Match;
@@ -14,6 +14,7 @@ use picket_host::records::RecordOptions;
 use picket_records::{Diagnostic, Encoder, Level, mask};
 use tokio::sync::Notify;
 
+use super::locked;
 use crate::Error;
 use crate::terminal::{self, BAD, BOLD, DIM, NOTABLE};
 
@@ -94,7 +95,7 @@ impl Output {
     /// Whether the sink takes records, once it has taken those that it refused before.
     pub(crate) fn is_ready(&self) -> bool {
         let Some(sink) = &self.sink else { return true };
-        let mut trouble = self.trouble();
+        let mut trouble = locked(&self.trouble);
         if !trouble.unwritten.is_empty()
             && !sink.is_backed_up()
             && sink.write(&trouble.unwritten).is_ok()
@@ -121,7 +122,7 @@ impl Output {
 
     fn write_records(&self, sink: &Sink, records: &[u8]) -> bool {
         let error = sink.write(records).err();
-        let (mut trouble, is_written) = (self.trouble(), error.is_none());
+        let (mut trouble, is_written) = (locked(&self.trouble), error.is_none());
         match &error {
             Some(SinkError::Stdout(error)) if error.kind() == ErrorKind::BrokenPipe => {
                 self.abandoned.notify_one();
@@ -168,7 +169,7 @@ impl Output {
 
     /// A warning that any client can cause at any rate, and that is therefore not repeated at once.
     pub(crate) fn complain(&self, code: &str, message: &str) {
-        let mut recent = self.complaints.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = locked(&self.complaints);
         recent.retain(|_, made| made.elapsed() < QUIET);
         if recent.len() < COMPLAINTS && !recent.contains_key(message) {
             recent.insert(message.into(), Instant::now());
@@ -183,16 +184,12 @@ impl Output {
         for problem in &problems {
             self.say(Level::Error, "delivery", problem);
         }
-        match self.trouble().error.take() {
+        match locked(&self.trouble).error.take() {
             Some(SinkError::Stdout(error)) => Err(error.into()),
             Some(error) => Err(Error::Failed(error.to_string())),
             None if problems.is_empty() => Ok(()),
             None => Err(Error::Reported),
         }
-    }
-
-    fn trouble(&self) -> MutexGuard<'_, Trouble> {
-        self.trouble.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

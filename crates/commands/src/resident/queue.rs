@@ -10,6 +10,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use super::locked;
+
 /// If no job is taken for so long, those in hand may be waiting for a script, and another thread
 /// joins in. Sooner, it would only take a core from one whose caches are warm.
 const STALL: Duration = Duration::from_millis(1);
@@ -156,7 +158,7 @@ impl<T> Queue<T> {
     }
 
     fn state(&self) -> Locked<'_, T> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 }
 

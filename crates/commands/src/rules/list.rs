@@ -1,6 +1,5 @@
 //! `picket rules list`: each rule's mode, and why any is not in force; start at [`list`].
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 
 use picket_engine::Mode;
@@ -23,11 +22,7 @@ pub fn list(options: &RuleOptions, format: Option<Format>) -> Result<(), Error> 
     super::scripts::check(&mut catalog.standings);
     let loaded = catalog.loaded();
     let (book, format) = (loaded.rulebook(), format.or(out.is_terminal().then_some(Format::Text)));
-    let (running, others): (Vec<_>, Vec<_>) = catalog
-        .standings
-        .iter()
-        .partition(|it| it.state == State::Loaded && book.get(&it.id).is_some());
-    let reasons: HashMap<_, _> = running.iter().map(|it| (&*it.id, &*it.reason)).collect();
+    let (reasons, others) = catalog.standings_in(book);
     let ids = book.rules().map(CompiledRule::id).chain(others.iter().map(|it| &*it.id));
     let width = ids.map(|id| id.chars().count()).max().unwrap_or(0);
     let idle = watch::idle_rules(book);

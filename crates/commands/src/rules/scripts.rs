@@ -71,7 +71,7 @@ fn examine(document: &Document, worker: Option<&mut Worker>) -> Option<(Vec<Diag
     let mut diagnostics: Vec<_> = problems.iter().map(placed).collect();
     // To require what hooks do not record would have them skip the rule.
     let needs = needs.iter().filter_map(|name| Capability::parse(name));
-    let needs = needs.filter(|it| Capabilities::HOOKS.lacks(Capabilities::of(&[*it])).is_none());
+    let needs = needs.filter(|it| Capabilities::HOOKS.has(*it));
     let needs = needs.filter(|it| !document.requires.contains(it));
     let needs = needs.map(Capability::as_str).collect::<Vec<_>>().join(", ");
     if !needs.is_empty() {

@@ -95,7 +95,7 @@ fn finish(desk: &Desk) {
     };
     let (all, blocked) = (sum(|_| true), sum(|verdict| matches!(verdict, "block" | "ask")));
     if all > 0 {
-        let all = count(usize::try_from(all).unwrap_or(usize::MAX), "finding");
+        let all = count(all, "finding");
         _ = writeln!(out, "picket: {all} in this run, {blocked} blocked; see `picket log`");
     }
 }

@@ -19,11 +19,8 @@ pub(crate) fn in_logs(folder: &Path) -> Capabilities {
 #[cfg(target_os = "linux")]
 pub(super) fn note(folder: &Path, capabilities: Capabilities) -> std::io::Result<()> {
     picket_host::paths::create_private_folder(folder)?;
-    let has = |all: Capabilities, it: Capability| all.lacks(Capabilities::of(&[it])).is_none();
-    let added = Capability::ALL
-        .iter()
-        .filter(|it| has(capabilities, **it) && !has(Capabilities::HOOKS, **it));
-    added.copied().try_for_each(|it| fs::write(stamp(folder, it), "\n"))
+    let mut added = capabilities.each().filter(|it| !Capabilities::HOOKS.has(*it));
+    added.try_for_each(|it| fs::write(stamp(folder, it), "\n"))
 }
 
 fn stamp(folder: &Path, capability: Capability) -> PathBuf {

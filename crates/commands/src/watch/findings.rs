@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use jiff::Timestamp;
 use picket_history::Entry;
 
 use super::Shared;
 use super::api::{Fields, Finding, Findings, Step};
 use super::request::{Query, Refusal, bounded};
 use super::sessions::family;
+use crate::filter;
 
 pub(super) fn list(shared: &Shared, query: &Query) -> Result<Findings, Refusal> {
     let limit = query.number("limit", 100, 1..=1000)?;
@@ -31,8 +31,7 @@ pub(super) fn list(shared: &Shared, query: &Query) -> Result<Findings, Refusal> 
 
 /// In nanoseconds since 1970.
 pub(super) fn time(entry: &Entry) -> i64 {
-    let time = entry.time.parse::<Timestamp>().ok();
-    time.and_then(|it| it.as_nanosecond().try_into().ok()).unwrap_or_default()
+    filter::time(&entry.time).unwrap_or_default()
 }
 
 fn finding(entry: Entry) -> Finding {

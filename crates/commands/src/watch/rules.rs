@@ -1,7 +1,7 @@
 //! Each rule's state, matches and failures; start at [`list`].
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use picket_host::{Places, RuleOptions, Watch, scripts};
@@ -12,6 +12,7 @@ use super::api::{Rule, Rules};
 use super::request::Refusal;
 use super::{Shared, findings};
 use crate::catalog::Catalog;
+use crate::resident::locked;
 
 /// What `picket rules list` would say. It is kept until the files change, since that compiles them.
 #[derive(Debug, Default)]
@@ -52,7 +53,7 @@ pub(super) fn list(shared: &Shared) -> Result<Rules, Refusal> {
 
 impl States {
     fn get(&self, options: &RuleOptions) -> Option<Rules> {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&self.0);
         if kept.as_ref().is_none_or(|(watch, _)| watch.is_unsettled() || watch.has_changed()) {
             *kept = read(options);
         }
@@ -65,11 +66,7 @@ fn read(options: &RuleOptions) -> Option<(Watch, Rules)> {
     let catalog = Catalog::read(options, places.clone()).ok()?;
     let loaded = catalog.loaded();
     let book = loaded.rulebook();
-    let (running, others): (Vec<_>, Vec<_>) = catalog
-        .standings
-        .iter()
-        .partition(|it| it.state == State::Loaded && book.get(&it.id).is_some());
-    let reasons: BTreeMap<_, _> = running.iter().map(|it| (&*it.id, &*it.reason)).collect();
+    let (reasons, others) = catalog.standings_in(book);
     let running = book.rules().map(|rule| Rule {
         id: rule.id().into(),
         title: rule.title().into(),
@@ -88,9 +85,6 @@ fn read(options: &RuleOptions) -> Option<(Watch, Rules)> {
         reason: format!("{}: {}", source.path.display(), mask(reason)),
         ..Rule::default()
     });
-    let errors = catalog.problems.iter().filter(|it| it.is_error()).map(ToString::to_string);
-    let problems = errors.chain(loaded.troubles.iter().map(ToString::to_string));
-    let problems = problems.map(|problem| mask(&problem).into_owned()).collect();
-    let rules = Rules { rules: running.chain(others).collect(), problems };
+    let rules = Rules { rules: running.chain(others).collect(), problems: catalog.errors() };
     Some((Watch::of(&loaded, &places, since), rules))
 }

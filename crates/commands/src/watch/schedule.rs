@@ -13,6 +13,7 @@ use picket_sigma::{ActionKind, Behaviour};
 
 use super::api;
 use super::periodic::Duty;
+use crate::resident::locked;
 
 /// How soon a rule that another process runs is asked for again.
 const STANDBY: Duration = Duration::from_secs(1);
@@ -157,7 +158,7 @@ impl Schedule {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 }
 
