@@ -12,7 +12,7 @@ use std::num::NonZeroU16;
 use std::sync::{Arc, OnceLock};
 
 use picket_event::words;
-use picket_expr::{Arena, Expr, Facts, Meter, Span, Value, naive};
+use picket_expr::{Arena, Expr, Facts, Input, Meter, Span, Value, View, naive};
 use serde::{Deserialize, Serialize};
 
 pub use self::edit::{with_mode, with_on_limit, with_switches};
@@ -181,11 +181,16 @@ impl Mode {
 }
 
 impl Exception {
-    /// A condition that fails excepts nothing.
+    /// A condition that fails excepts nothing, and nor does one that sees only part of a command.
     fn holds(&self, facts: &Facts<'_>) -> bool {
         let Some(when) = &self.when else { return true };
         let condition = self.condition.get_or_init(|| picket_cel::compile(when, &mut Vec::new()));
-        condition.as_ref().is_some_and(|expr| {
+        let is_partial = |input: &Input| match input {
+            Input::View(View::ShellCommands) => !facts.shell().diagnostics.is_empty(),
+            Input::View(View::Effects) => !facts.effects().diagnostics.is_empty(),
+            _ => false,
+        };
+        condition.as_ref().filter(|expr| !expr.inputs().any(is_partial)).is_some_and(|expr| {
             let arena = Arena::new();
             matches!(naive::evaluate(expr, facts, &Meter::new(&arena)), Ok(Value::Bool(true)))
         })
@@ -211,4 +216,25 @@ pub fn fits(pattern: &str, id: &str) -> bool {
     let between = id.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
     let skip = |rest, part| str::split_once(rest, part).map(|(_, after)| after);
     between.is_some_and(|between| middle.split('*').try_fold(between, skip).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use picket_event::{Event, EventType};
+
+    use super::*;
+
+    #[test]
+    fn an_exception_does_not_vouch_for_commands_that_were_not_read() {
+        let text = "version: 1\nexceptions:\n- rule: a.a\n  reason: only Git\n  \
+            when: shell_commands.all(c, c.name == 'git')";
+        let policy = Policy::parse(&Source::new("", text), &mut Vec::new()).unwrap();
+        let holds = |command: String| {
+            let (event_type, command) = (EventType::CommandExec, command.into());
+            let event = Event { event_type, command, ..Event::default() };
+            policy.exception("a.a", &Facts::new(&event), &[], 0).is_some()
+        };
+        assert!(holds("git status; git log".into()));
+        assert!(!holds("git status; ".repeat(70) + "touch marker"));
+    }
 }
