@@ -94,8 +94,7 @@ pub fn link(documents: &mut [Document]) -> Vec<Option<Linked>> {
             is_silent: fed.contains(&place) && !generated.contains(&place),
             text: others.iter().fold(document.text.clone(), |text, other| {
                 let other = &documents[*other].text;
-                [text.as_str(), if other.starts_with("---") { "\n" } else { "\n---\n" }, other]
-                    .concat()
+                text + if other.starts_with("---") { "\n" } else { "\n---\n" } + other
             }),
         }));
     }
