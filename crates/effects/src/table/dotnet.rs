@@ -46,7 +46,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     method("[environment]::getfolderpath").quirk(special_folder),
     method("[environment]::getenvironmentvariables").quirk(super::builtins::print_all),
     method("[environment]::getenvironmentvariable").quirk(|run| {
-        let name = mapped(run.world, &run.operands[0], str::to_uppercase);
+        let name = mapped(run.world, &first(run), str::to_uppercase);
         run.output = Some(variable(run.world, name.text, run.world.concat(&["$env:", name.text]), &name.span).text);
     }),
     method("[environment]::setenvironmentvariable").quirk(|run| {
@@ -56,25 +56,30 @@ pub(super) const PROGRAMS: &[Program] = &[
     }),
     // What is decoded is taken for text, in UTF-8 or UTF-16.
     method("[convert]::frombase64string").quirk(|run| {
-        let bytes = STANDARD.decode(run.operands[0].text).ok();
+        let bytes = STANDARD.decode(first(run).text).ok();
         let text = bytes.map(|it| String::from_utf8_lossy(&it).replace('\0', ""));
         run.output = text.map(|text| run.world.literal(&text));
     }),
     // A block is made to be run.
-    method("[scriptblock]::create|.invokescript").quirk(|run| run.code_in("powershell", &run.operands[0], Shell::Same)),
+    method("[scriptblock]::create|.invokescript").quirk(|run| run.code_in("powershell", &first(run), Shell::Same)),
     method("[diagnostics.process]::start").quirk(|run| {
-        start(run, &run.operands[0], &run.operands.get(1).cloned().unwrap_or_default(), false);
+        start(run, &first(run), &run.operands.get(1).cloned().unwrap_or_default(), false);
     }),
     method(".downloadstring|.downloaddata|.downloadstringtaskasync|.getstringasync|.getbytearrayasync|.getasync|[net.webclient]::openread|[net.webrequest]::create")
-        .quirk(|run| download(run, &run.operands[0], None)),
-    method(".downloadfile|.downloadfileasync|.downloadfiletaskasync").quirk(|run| download(run, &run.operands[0], run.operands.get(1))),
-    method(".uploadstring|.uploaddata|.uploadvalues|.postasync|.putasync").quirk(|run| run.requests(&[&run.operands[0]], true)),
+        .quirk(|run| download(run, &first(run), None)),
+    method(".downloadfile|.downloadfileasync|.downloadfiletaskasync").quirk(|run| download(run, &first(run), run.operands.get(1))),
+    method(".uploadstring|.uploaddata|.uploadvalues|.postasync|.putasync").quirk(|run| run.requests(&[&first(run)], true)),
     method(".uploadfile").quirk(|run| {
         if let [url, .., file] = run.operands {
             upload(run, url, file);
         }
     }),
 ];
+
+/// A method that is named like a program may have no argument.
+fn first<'t>(run: &Run<'_, 't>) -> Arg<'t> {
+    run.operands.first().cloned().unwrap_or_default()
+}
 
 fn is_true(argument: Option<&Arg<'_>>) -> bool {
     argument.is_some_and(|it| !matches!(it.text, "" | "False" | "0"))
@@ -89,7 +94,7 @@ fn known_objects<'t>(run: &mut Run<'_, 't>) -> Vec<Arg<'t>> {
 
 fn write(run: &mut Run<'_, '_>, how: &str) {
     let text = run.operands.get(1).map(|it| it.text).filter(|_| run.operands.len() == 2);
-    run.store(&run.operands[0], how, text);
+    run.store(&first(run), how, text);
 }
 
 fn transfer(run: &mut Run<'_, '_>, moves: bool) {
@@ -110,6 +115,6 @@ fn special_folder(run: &mut Run<'_, '_>) {
         ("localapplicationdata", "/AppData/Local"),
         ("startup", "/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup"),
     ];
-    let known = BELOW_HOME.iter().find(|it| it.0.eq_ignore_ascii_case(run.operands[0].text));
+    let known = BELOW_HOME.iter().find(|it| it.0.eq_ignore_ascii_case(first(run).text));
     run.output = known.map(|it| run.world.concat(&[HOME, it.1]));
 }

@@ -188,8 +188,8 @@ pub(super) fn bind<'t>(
     let (mut rest, mut positional) = (arguments.iter(), Vec::new());
     while let Some(argument) = rest.next() {
         let name = argument.text.strip_prefix('-').map(str::to_lowercase);
-        let named =
-            name.and_then(|name| unbound.iter().position(|it| it.0[1..].starts_with(&name)));
+        let start = name.map(|name| ["$", &name].concat());
+        let named = start.and_then(|start| unbound.iter().position(|it| it.0.starts_with(&start)));
         match named.map(|at| unbound.remove(at)) {
             Some((key, true)) => set(world, key, &argument.with("True")),
             Some((key, false)) => set(world, key, rest.next().unwrap_or(argument)),

@@ -54,6 +54,8 @@ fn every_spelling_of_a_disaster_is_one_effect() {
         function tidy { param([switch]$all, $folder = '~') ri $folder -r }; tidy -all
         if ($a) { function Remove-Item {} }; Remove-Item ~ -r
         $b = { ri $args[0] -r }; & $b ~
+        function f(${env:}, $env:é) {}; f -x; ri ~ -r
+        & '.downloadstring'; & '.invokescript'; & '[io.file]::writealltext'; ri ~ -r
         iex 'ri ~ -r'
         'ri ~ -r' | iex
         iex ([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('cmkgfiAtcg==')))
