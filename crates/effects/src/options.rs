@@ -321,11 +321,12 @@ impl<'a, 't> Reader<'a, 't> {
         let is_preview = match name {
             // `install x --version 2` picks one.
             "--version" => reading.operands.is_empty(),
+            "/?" => true,
+            "-?" if self.style() == Style::PowerShell => true,
             // On macOS these are only more files to delete.
-            "--help" | "--dry-run" | "--dryrun" => {
+            "--help" | "-?" | "--dry-run" | "--dryrun" => {
                 reading.own_operands().is_empty() || !reading.row.operands.contains(&Role::Delete)
             }
-            "/?" | "-?" => true,
             "-wh" | "-wha" | "-what" | "-whati" | "-whatif" | "-wi" => {
                 self.style() == Style::PowerShell
             }

@@ -227,6 +227,7 @@ fn mentions_and_previews_have_no_effect() {
     }
     assert!(effects("deploy --dry-run").effects.is_empty());
     check(&[("rm -rf / --help", "delete / -r"), ("rm --help > /etc/x", "write /etc/x")]);
+    check(&[("rm -rf / -?", "delete / -r"), ("rm -?", "")]);
 }
 
 #[test]
