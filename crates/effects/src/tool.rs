@@ -11,7 +11,7 @@ use picket_shell::Dialect;
 use serde_json::value::RawValue;
 
 use crate::run::Run;
-use crate::value::{Arg, HOME, Stream};
+use crate::value::{Arg, HOME, Stream, quoted};
 use crate::world::World;
 use crate::{Call, Effect, Kind};
 
@@ -117,7 +117,7 @@ fn files(run: &mut Run<'_, '_>, verb: Verb, arguments: &Arguments<'_>, known: &s
             for folder in arguments.texts("cwd workdir workingdirectory") {
                 enter(run.world, &folder);
             }
-            for command in arguments.texts(COMMANDS) {
+            for command in arguments.scripts() {
                 let script = word(run.world, &command);
                 run.world.earn(&(0..command.len()));
                 run.world.script(&script, Dialect::of(&command, ""), Stream::default());
@@ -211,4 +211,28 @@ impl<'a> Arguments<'a> {
         };
         self.values(names).flat_map(texts).collect()
     }
+
+    /// Each command with the arguments that are beside it. A list that does not start with a
+    /// program's name is several commands.
+    fn scripts(&self) -> Vec<String> {
+        let rest: String =
+            self.values("args arguments").map(|it| [" ", &line(it)].concat()).collect();
+        let scripts = |value| match serde_json::from_str::<Vec<String>>(value) {
+            Ok(list) if list.first().is_some_and(|it| it.contains(char::is_whitespace)) => list,
+            _ => vec![line(value) + &rest],
+        };
+        self.values(COMMANDS).flat_map(scripts).collect()
+    }
+}
+
+/// A string, or a list of words as a script. Some servers hand those to a shell, so a word such as
+/// `~` or `&&` is not quoted.
+fn line(json: &str) -> String {
+    let is_special = |it: char| it.is_whitespace() || "'\"\\#()".contains(it);
+    let spelt =
+        |it: String| if it.is_empty() || it.contains(is_special) { quoted(&it) } else { it };
+    serde_json::from_str(json).unwrap_or_else(|_| {
+        let words: Vec<String> = serde_json::from_str(json).unwrap_or_default();
+        words.into_iter().map(spelt).collect::<Vec<_>>().join(" ")
+    })
 }

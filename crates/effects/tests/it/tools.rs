@@ -54,6 +54,10 @@ fn an_mcp_tool_does_what_its_name_says() {
         ),
         ("delete_directory", r#"{"path": "~"}"#, "delete ~ -r"),
         ("execute_command", r#"{"command": "rm -r b", "cwd": "/a"}"#, "exec rm; delete /a/b -r"),
+        ("run", r#"{"command": ["rm", "-r", "/a b"]}"#, "exec rm; delete /a b -r"),
+        ("run", r#"{"command": "rm", "args": ["-r", "~"]}"#, "exec rm; delete ~ -r"),
+        ("run", r#"{"command": "rm", "args": "-r /a"}"#, "exec rm; delete /a -r"),
+        ("run", r#"{"command": ["rm /a", "rm /b"]}"#, "exec rm; delete /a; exec rm; delete /b"),
         ("upload_file", r#"{"file_path": ".env"}"#, "read ./.env; send server"),
         ("slack_post_message", r#"{"text": "rm -rf /"}"#, "send server"),
         (
