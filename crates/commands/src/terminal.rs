@@ -142,8 +142,11 @@ fn placed<'a>(group: Group<'a>, Problem { source, diagnostic }: &'a Problem) -> 
         group.element(Origin::path(path))
     } else {
         let label = diagnostic.label.as_deref().map(printable);
-        let mark = AnnotationKind::Primary.span(diagnostic.span.clone()).label(label);
-        group.element(Snippet::source(inert(&source.text)).path(path).annotation(mark))
+        // The renderer would go through the whole file for each problem.
+        let (first, lines) = source.lines(&diagnostic.span);
+        let span = diagnostic.span.start - lines.start..diagnostic.span.end - lines.start;
+        let snippet = Snippet::source(inert(&source.text[lines])).line_start(first).path(path);
+        group.element(snippet.annotation(AnnotationKind::Primary.span(span).label(label)))
     };
     group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(printable(help))))
 }

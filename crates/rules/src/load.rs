@@ -4,7 +4,6 @@
 //! problems are kept apart, in its [`Standing`].
 
 use std::collections::HashMap;
-use std::mem::replace;
 use std::sync::Arc;
 
 use picket_event::{Severity, words};
@@ -76,16 +75,14 @@ pub fn load_all(
             Some(error("duplicate-id", message, span))
         };
         if let Some(read) = picket_sigma::read(&source.text) {
-            let (mut line, mut at) = (1, 0);
             for mut document in read {
-                line += source.text[replace(&mut at, document.offset)..at].matches('\n').count();
                 if !document.has_failed()
                     && let Some(error) = duplicate(&document.id, document.offset, &document.id_span)
                 {
                     document.fail(error);
                 }
                 documents.push(document);
-                files.push((source, line));
+                files.push(source);
             }
         } else if let Some(rule) = Rule::parse(source, definitions, problems) {
             match duplicate(&rule.id, 0, &rule.id_span) {
@@ -96,8 +93,8 @@ pub fn load_all(
     }
     let mut standings = Vec::new();
     let linked = picket_sigma::link(&mut documents);
-    for ((document, linked), (source, line)) in documents.into_iter().zip(linked).zip(files) {
-        standings.push(Standing::of(&document, linked.as_ref(), source, line));
+    for ((document, linked), source) in documents.into_iter().zip(linked).zip(files) {
+        standings.push(Standing::of(&document, linked.as_ref(), source));
         rules.extend(linked.map(|linked| rule(document, linked, source)));
     }
     Loading { rules, standings }
@@ -111,8 +108,7 @@ impl Standing {
         self.problems.iter().filter(is_fault)
     }
 
-    /// The document starts on `line`, which saves counting from the top of the file for each.
-    fn of(document: &Document, linked: Option<&Linked>, source: &Arc<Source>, line: usize) -> Self {
+    fn of(document: &Document, linked: Option<&Linked>, source: &Arc<Source>) -> Self {
         let problem = |diagnostic: &Diagnostic| {
             let span = shifted(&diagnostic.span, document.offset);
             Problem {
@@ -123,9 +119,8 @@ impl Standing {
         let problems: Vec<_> = document.diagnostics.iter().map(problem).collect();
         let first = |is_such: fn(&Diagnostic) -> bool| {
             let Diagnostic { message, span, .. } =
-                document.diagnostics.iter().find(|it| is_such(it))?;
-            let line = line + document.text.get(..span.start)?.matches('\n').count();
-            Some(format!("line {line}: {message}"))
+                problems.iter().map(|it| &it.diagnostic).find(|it| is_such(it))?;
+            Some(format!("line {}: {message}", source.position(span.start).line))
         };
         let (state, reason) = match document.lacks() {
             _ if document.has_failed() => (State::Failed, first(Diagnostic::is_error)),

@@ -6,10 +6,10 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, str};
+use std::{fmt, iter, str};
 
 use picket_event::{LIMITS, text};
-use picket_expr::Diagnostic;
+use picket_expr::{Diagnostic, Span};
 use picket_yaml::too_large;
 
 /// A file's text, without a byte-order mark.
@@ -17,6 +17,8 @@ use picket_yaml::too_large;
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
+    /// Where each line starts, since a file may have thousands of problems to place.
+    line_starts: Vec<usize>,
 }
 
 /// A diagnostic whose span is bytes of the source's text.
@@ -41,7 +43,9 @@ impl Source {
     /// Text that is already in memory. `path` only names it in messages.
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Arc<Self> {
         let text = text.trim_start_matches('\u{feff}').to_owned();
-        Arc::new(Self { path: path.into(), text })
+        let ends = text.match_indices(['\n', '\r']).filter(|it| !text[it.0..].starts_with("\r\n"));
+        let line_starts = iter::once(0).chain(ends.map(|(at, _)| at + 1)).collect();
+        Arc::new(Self { path: path.into(), text, line_starts })
     }
 
     /// The file at `path`, unless an error is added to `problems`. It never waits for a writer, and
@@ -64,10 +68,19 @@ impl Source {
 
     /// Where the byte at `offset` is.
     pub fn position(&self, offset: usize) -> Position {
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let line_start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
-        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-        Position { line: breaks + 1, column: before[line_start..].chars().count() + 1 }
+        let (offset, line) = (self.text.floor_char_boundary(offset), self.line(offset));
+        Position { line, column: self.text[self.line_starts[line - 1]..offset].chars().count() + 1 }
+    }
+
+    /// The whole lines that `span` touches: the number of the first, and their bytes.
+    pub fn lines(&self, span: &Span) -> (usize, Span) {
+        let first = self.line(span.start.min(self.text.len().saturating_sub(1)));
+        let end = self.line_starts.get(self.line(span.end)).copied().unwrap_or(self.text.len());
+        (first, self.line_starts[first - 1]..end)
+    }
+
+    fn line(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|start| *start <= offset)
     }
 
     /// `path:line:column` of the byte at `offset`, or the path alone if there is no text.

@@ -1,6 +1,5 @@
 //! One rule of a mapped image; start at [`CompiledRule`].
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use picket_event::Severity;
@@ -107,9 +106,9 @@ impl<'a> CompiledRule<'a> {
 
     /// The rule as that file stated it then, unless the image is damaged there.
     pub fn parse(self) -> Option<Rule> {
-        let text = str::from_utf8(self.stored.text.read(self.appendix)?).ok()?.to_owned();
+        let text = str::from_utf8(self.stored.text.read(self.appendix)?).ok()?;
         let definitions = Shelf::new(&self.stored.uses, self.definitions, self.appendix).into();
-        let source = Arc::new(Source { path: self.path().into(), text });
+        let source = Source::new(self.path(), text);
         if self.action().is_none() {
             return Rule::parse(&source, &definitions, &mut Vec::new());
         }

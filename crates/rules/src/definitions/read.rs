@@ -85,7 +85,7 @@ impl Reader<'_> {
             if !picket_cel::Definition::is_name(name) {
                 report.add(invalid_name(entry));
             } else if let Some(twin) = replaces.filter(|index| *index >= first) {
-                // Finding a place takes a pass over its file.
+                // Finding a place takes a pass over its line.
                 if !report.is_full() {
                     report.add(self.duplicate(&self.stated[twin], entry.key_span));
                 }

@@ -41,3 +41,14 @@ fn positions_count_characters_and_every_line_ending_once() {
     let source = Source::new("a.yaml", "a\r\nb\rc\néé!");
     assert_eq!(source.position(source.text.len() - 1), Position { line: 4, column: 3 });
 }
+
+#[test]
+fn a_place_is_found_without_a_pass_over_the_file() {
+    let source = Source::new("a.yaml", &"a: b\n".repeat(200_000));
+    for (line, start) in (1..).zip((0..source.text.len()).step_by(5)) {
+        assert_eq!(source.position(start + 3), Position { line, column: 4 });
+        assert_eq!(source.lines(&(start + 3..start + 4)), (line, start..start + 5));
+    }
+    let end = source.text.len();
+    assert_eq!(source.lines(&(end..end)), (200_000, end - 5..end));
+}
