@@ -193,7 +193,7 @@ impl<'r> Engine<'r> {
                 Seen::Itself if as_command.contains(&(rule.id(), step.number)) => return,
                 Seen::Itself => None,
             };
-            // A CEL rule that does not name its event types has seen the carrier already.
+            // Only Sigma rules see the parts of an event, which are its files and its signals.
             if book.mode(rule) == Mode::Disabled
                 || file.is_some() && !is_sigma
                 || !book.reaches(rule.id(), subject, event)

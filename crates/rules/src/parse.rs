@@ -238,8 +238,14 @@ impl Conditions<'_, '_> {
         // A warning from the compiler names the cause, which says more than this one. A rule that
         // is switched off, perhaps only to replace a built-in one, is not meant to match.
         let is_quiet = self.enabled && diagnostics.is_empty();
-        if is_quiet && expr.as_ref().is_some_and(|expr| picket_expr::event_types(expr).is_empty()) {
-            let message = "no event can match this condition";
+        if let Some(types) = expr.as_ref().filter(|_| is_quiet).map(picket_expr::event_types)
+            && types.without(EventTypes::SIGNALS).is_empty()
+        {
+            let message = if types.is_empty() {
+                "no event can match this condition"
+            } else {
+                "only Sigma rules see `signal.*` events"
+            };
             let warning = Diagnostic::warning("never-matches", message, entry.key_span.clone());
             self.report.add(warning.help("to switch a rule off, set `enabled: false`"));
         }

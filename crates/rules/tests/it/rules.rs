@@ -172,3 +172,9 @@ fn loading_keeps_the_valid_rules_and_the_first_of_an_id() {
         ]
     );
 }
+
+#[test]
+fn a_condition_on_signals_alone_is_warned_of() {
+    let text = format!("{HEAD}expr: event.event_type == 'signal.skill_acquired'\n");
+    assert_eq!(codes(&check(Path::new("a.yaml"), &text).1), ["never-matches"]);
+}
