@@ -64,8 +64,7 @@ impl Arrivals {
         } else {
             return Vec::new();
         };
-        let has_text = !event.tool_result.text.is_empty()
-            && !event.tags.iter().any(|it| it == tag::TOOL_ERROR);
+        let has_text = !event.tool_result.text.is_empty() && !event.has_tag(tag::TOOL_ERROR);
         let returned = has_text.then_some(origin).and_then(|origin| {
             let signals = Signals::of(event);
             let origin = match origin {
@@ -79,7 +78,7 @@ impl Arrivals {
             };
             let skill = origin.returned(&signals.unwrap_or_default())?;
             let json = &event.tool_result.text;
-            let texts = string_values(&json[..json.floor_char_boundary(READ_BYTES)]);
+            let texts = string_values(&json[..json.floor_char_boundary(READ_BYTES)]).into_iter();
             Some((skill, texts.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n")))
         });
         let tool = facts.aspect(Aspect::Tool).unwrap_or_default();

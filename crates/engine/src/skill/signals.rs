@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use memchr::memmem;
 use picket_event::{Event, EventTypes, tag};
+use picket_expr::json::{decoded, values};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -38,7 +39,7 @@ impl Signals {
     /// Those of the event's result, if it has any and the tool did not fail.
     pub fn of(event: &Event<'_>) -> Option<Self> {
         let json = &event.tool_result.text;
-        if json.is_empty() || event.tags.iter().any(|it| it == tag::TOOL_ERROR) {
+        if json.is_empty() || event.has_tag(tag::TOOL_ERROR) {
             return None;
         }
         let (mut signals, mut directives) = (Self::default(), 0);
@@ -96,40 +97,12 @@ impl<'a> Arguments<'a> {
 }
 
 /// The strings in JSON text that are not keys. The text may end anywhere, so it is not parsed.
-pub fn string_values(mut json: &str) -> impl Iterator<Item = String> {
-    std::iter::from_fn(move || {
-        loop {
-            let text;
-            (text, json) = string(json.split_once('"')?.1);
-            if !json.trim_start().starts_with(':') {
-                return Some(text);
-            }
-        }
-    })
-}
-
-/// The string that `json` is inside of, and what follows it.
-fn string(mut json: &str) -> (String, &str) {
-    let mut text = String::new();
-    while let Some(at) = memchr::memchr2(b'"', b'\\', json.as_bytes()) {
-        text.push_str(&json[..at]);
-        let mut rest = json[at..].chars();
-        let char = match (rest.next(), rest.clone().next()) {
-            (Some('"'), _) | (_, None) => return (text, rest.as_str()),
-            (_, Some('n')) => '\n',
-            (_, Some('t')) => '\t',
-            (_, Some('r' | 'b' | 'f')) => ' ',
-            (_, Some('u')) => {
-                let code = rest.as_str().get(1..5).and_then(|it| u32::from_str_radix(it, 16).ok());
-                code.inspect(|_| _ = rest.nth(3)).and_then(char::from_u32).unwrap_or('\u{fffd}')
-            }
-            (_, Some(other)) => other,
-        };
-        text.push(char);
-        rest.next();
-        json = rest.as_str();
-    }
-    (text + json, "")
+pub fn string_values(json: &str) -> Vec<String> {
+    // A string that was cut is closed, less any escape that it ends in.
+    let before = json.trim_end_matches(|it: char| it.is_ascii_hexdigit() || it == 'u');
+    let whole = if before.ends_with('\\') { before.trim_end_matches('\\') } else { json };
+    let closed = [whole, "\""].concat();
+    values(&closed).map(|span| decoded(&closed[span]).into_owned()).collect()
 }
 
 fn frontmatter_name(text: &str) -> Option<String> {
@@ -161,4 +134,17 @@ fn has_phrase(text: &str, phrase: &str) -> bool {
 
 fn starts_with_phrase(text: &str, phrase: &str) -> bool {
     text.strip_prefix(phrase).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_are_decoded_wherever_the_text_ends() {
+        assert_eq!(string_values(r#"{"a": ["\ud83d\ude00", 1, "b"]}"#), ["😀", "b"]);
+        for cut in [r#"["a\nb"#, r#"["a\nb\"#, r#"["a\nb\u00"#, r#"["a\nb""#] {
+            assert_eq!(string_values(cut), ["a\nb"], "{cut}");
+        }
+    }
 }
