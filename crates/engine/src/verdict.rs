@@ -160,15 +160,6 @@ impl<'r> Verdict<'r> {
         self.stopping().filter(|found| found.outcome() == Outcome::Block)
     }
 
-    /// The match that is named for the action: the first to stop it, or else to redirect it, to
-    /// change it or to report it.
-    pub fn deciding(&self) -> Option<&Match<'r>> {
-        let is_redirect = |it: &Rewrite| matches!(it, Rewrite::Route(Route::Redirect { .. }));
-        let rewriting = || Some(self.rewrites().min_by_key(|(_, it)| !is_redirect(it))?.0);
-        let reporting = || self.ranked().find(|found| found.outcome() == Outcome::Report);
-        self.stopping().or_else(rewriting).or_else(reporting)
-    }
-
     /// The source cannot hold this action back, so whatever would stop it is a report.
     pub fn cannot_stop(&mut self) {
         self.matches.iter_mut().for_each(|found| found.is_request = false);
