@@ -131,12 +131,7 @@ fn condition(entry: Entry<'_>, source: &Source, report: &mut Report) -> Option<S
     let (text, origin) = entry.located(report)?;
     let mut diagnostics = Vec::new();
     picket_cel::compile(text, &mut diagnostics);
-    let mut alignment = None;
-    for mut diagnostic in diagnostics {
-        let alignment = alignment.get_or_insert_with(|| origin.align(text, &source.text));
-        diagnostic.span = alignment.locate(&diagnostic.span);
-        report.add(diagnostic);
-    }
+    report.add_from(diagnostics, text, &origin, &source.text);
     Some(text.to_owned())
 }
 
