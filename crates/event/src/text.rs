@@ -78,6 +78,15 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
     candidates.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }
 
+/// Whether `name` is what `pattern` spells, in which `*` stands for any text.
+pub fn fits(pattern: &str, name: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    let skip = |rest, part| str::split_once(rest, part).map(|(_, after)| after);
+    between.is_some_and(|between| middle.split('*').try_fold(between, skip).is_some())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use picket_event::LIMITS;
+use picket_event::text::fits;
 use picket_expr::{Diagnostic, Expr, ExprKind, Span};
 use picket_yaml::{cited, error};
 
@@ -180,15 +181,6 @@ fn words(text: &str) -> Vec<Word<'_>> {
         rest = after.trim_start();
     }
     words
-}
-
-/// Whether `name` is what `pattern` spells, in which `*` stands for any text.
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    let skip = |rest, part| str::split_once(rest, part).map(|(_, after)| after);
-    between.is_some_and(|between| middle.split('*').try_fold(between, skip).is_some())
 }
 
 fn syntax(message: impl Into<String>, span: &Span) -> Diagnostic {

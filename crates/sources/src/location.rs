@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use picket_agents::{Agent, Environment};
+use picket_event::text::fits;
 
 /// A file or a folder. In a part of its path, one `*` stands for any text.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +69,7 @@ pub(crate) fn ends_with_layout(path: &Path, layout: &Path) -> bool {
     layout.iter().rev().map(OsStr::to_string_lossy).all(|part| {
         names.next().is_some_and(|name| {
             let profile = name.strip_prefix(&*part).filter(|_| part.starts_with('.'));
-            matches(&part, &name) || profile.is_some_and(|rest| rest.starts_with('-'))
+            fits(&part, &name) || profile.is_some_and(|rest| rest.starts_with('-'))
         })
     })
 }
@@ -78,20 +79,13 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
-fn matches(part: &str, name: &str) -> bool {
-    match part.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => part == name,
-    }
-}
-
 fn children(folder: &Path, part: &str) -> Vec<PathBuf> {
     if !part.contains('*') {
         return vec![folder.join(part)];
     }
     // A folder that cannot be listed stays in as a path, so that the search reports why.
     let Ok(entries) = fs::read_dir(folder) else { return vec![folder.join(part)] };
-    let entries = entries.flatten().filter(|it| matches(part, &it.file_name().to_string_lossy()));
+    let entries = entries.flatten().filter(|it| fits(part, &it.file_name().to_string_lossy()));
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
     paths.sort();
     paths

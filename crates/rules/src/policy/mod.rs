@@ -11,6 +11,7 @@ use std::net::Ipv6Addr;
 use std::num::NonZeroU16;
 use std::sync::{Arc, OnceLock};
 
+pub use picket_event::text::fits;
 use picket_event::words;
 use picket_expr::{Arena, Expr, Facts, Input, Meter, Span, Value, View, naive};
 use serde::{Deserialize, Serialize};
@@ -207,15 +208,6 @@ pub fn is_host(entry: &str) -> bool {
     let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
     let mut labels = host.strip_prefix("*.").unwrap_or(host).split('.');
     labels.all(|label| !label.is_empty() && label.bytes().all(is_letter))
-}
-
-/// Whether `id` is what `pattern` spells, in which `*` stands for any text, dots included.
-pub fn fits(pattern: &str, id: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == id };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = id.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    let skip = |rest, part| str::split_once(rest, part).map(|(_, after)| after);
-    between.is_some_and(|between| middle.split('*').try_fold(between, skip).is_some())
 }
 
 #[cfg(test)]
