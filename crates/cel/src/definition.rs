@@ -111,7 +111,7 @@ impl Uses {
             return None;
         }
         let mut value = Typed { expr: definition.expr.clone(), known: definition.known };
-        place(&mut value.expr, span);
+        value.expr.place(span);
         self.inlined.insert(span.start, definition);
         Some(value)
     }
@@ -125,13 +125,6 @@ impl Uses {
     pub(crate) fn excuses(&self, warning: &Diagnostic) -> bool {
         warning.code == "absent-field"
             && self.inlined.get(&warning.span.start).is_some_and(|it| it.is_broad())
-    }
-}
-
-fn place(expr: &mut Expr, span: &Span) {
-    expr.span = span.clone();
-    for child in expr.children_mut() {
-        place(child, span);
     }
 }
 

@@ -143,6 +143,12 @@ impl Expr {
         })
     }
 
+    /// Gives one span to it and to all below it, which were written somewhere else.
+    pub fn place(&mut self, span: &Span) {
+        self.span = span.clone();
+        self.children_mut().iter_mut().for_each(|child| child.place(span));
+    }
+
     /// The inputs that the expression reads, with repeats.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.walk().filter_map(|expr| match &expr.kind {

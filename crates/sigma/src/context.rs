@@ -69,7 +69,7 @@ const GROUPS: [(&str, Contexts); 5] = [
 
 /// The values of `logsource.category`.
 pub fn categories() -> Vec<&'static str> {
-    Contexts::categories()
+    GROUPS.iter().map(|(name, _)| *name).chain(Context::NAMES.iter().copied()).collect()
 }
 
 impl Capabilities {
@@ -170,10 +170,6 @@ impl Contexts {
     pub(crate) fn parse(category: &str) -> Option<Self> {
         let group = GROUPS.iter().find(|(name, _)| *name == category).map(|(_, group)| *group);
         group.or_else(|| Some(Self::of(&[Context::parse(category)?])))
-    }
-
-    pub(crate) fn categories() -> Vec<&'static str> {
-        GROUPS.iter().map(|(name, _)| *name).chain(Context::NAMES.iter().copied()).collect()
     }
 
     pub(crate) fn has(self, context: Context) -> bool {

@@ -7,7 +7,7 @@ use picket_event::{LIMITS, Severity};
 use picket_expr::{Diagnostic, Expr, Span};
 use picket_yaml::{self as yaml, Entry, Keys, Node, Report, error};
 
-use crate::context::{Context, Contexts};
+use crate::context::{Context, Contexts, categories};
 use crate::correlation::{Reference, references};
 use crate::{
     Action, ActionKind, Behaviour, Capabilities, Capability, Correlation, action, detection, lint,
@@ -214,7 +214,7 @@ fn logsource<'a>(entry: Entry<'a>, report: &mut Report) -> Option<Keys<'a>> {
 }
 
 fn contexts(category: Entry<'_>, report: &mut Report) -> Option<Contexts> {
-    category.word(&Contexts::categories(), Contexts::parse, report)
+    category.word(&categories(), Contexts::parse, report)
 }
 
 /// What follows a key at the left margin, for a document that YAML cannot read.

@@ -172,12 +172,12 @@ fn test<'a>(
         if let Some(Body::Filter { contexts, condition, .. }) = &filter.body {
             let outside = Expr::new(ExprKind::Not(is_in(*contexts).into()), 0..0);
             let mut passes = Expr::new(ExprKind::Or(vec![outside, condition.clone()]), 0..0);
-            place(&mut passes, here);
+            passes.place(here);
             parts.push(passes);
         }
     }
     let mut event = Expr::new(ExprKind::And(parts), condition.span.clone());
-    elsewhere.inspect(|span| place(&mut event, span));
+    elsewhere.inspect(|span| event.place(span));
     let file = sees_files(*contexts, condition).then(|| {
         let mut file = event.clone();
         field::for_file_events(&mut file);
@@ -206,9 +206,4 @@ fn asks_for_files(expr: &Expr) -> bool {
         }
         _ => false,
     }
-}
-
-fn place(expr: &mut Expr, span: &Span) {
-    expr.span = span.clone();
-    expr.children_mut().iter_mut().for_each(|child| place(child, span));
 }

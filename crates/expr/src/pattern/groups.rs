@@ -42,8 +42,7 @@ impl Groups {
             let group = |number, to: &mut String| {
                 to.push_str(groups.get_group(number).map_or("", |span| &text[span]));
             };
-            let number = |name: &str| self.names.iter().position(|it| it == name);
-            interpolate::string(replacement, group, number, &mut replaced);
+            interpolate::string(replacement, group, |name| self.number(name), &mut replaced);
             copied = found.end();
         }
         replaced + &text[copied..]
