@@ -4,6 +4,8 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::http::is;
+
 /// What a client speaks.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -76,11 +78,6 @@ fn quoted(text: &str, has_escapes: bool) -> usize {
         ends
     });
     end.map_or(text.len(), |at| at + 2)
-}
-
-/// Whether `token` is one of `words`, which are separated by spaces.
-fn is(token: &str, words: &str) -> bool {
-    words.split(' ').any(|word| word.eq_ignore_ascii_case(token))
 }
 
 fn unquoted(name: &str) -> &str {

@@ -326,9 +326,6 @@ impl<'t> Reader<'_, '_, 't> {
     }
 
     fn span(&self, token: &Token<'_>) -> Span {
-        match &self.origin {
-            Origin::At(start) => start + token.bytes.start..start + token.bytes.end,
-            Origin::Rewritten(span) => span.clone(),
-        }
+        self.origin.span(token.bytes.clone())
     }
 }

@@ -232,10 +232,7 @@ impl<'t> Parser<'t> {
     }
 
     pub(super) fn span(&self, range: Span) -> Span {
-        match &self.origin {
-            Origin::At(offset) => offset + range.start..offset + range.end,
-            Origin::Rewritten(span) => span.clone(),
-        }
+        self.origin.span(range)
     }
 
     /// A problem with the character that stands here.

@@ -39,6 +39,17 @@ pub enum Origin {
     Rewritten(Span),
 }
 
+impl Origin {
+    /// Where these bytes of the parsed text are in the source.
+    #[inline]
+    pub fn span(&self, bytes: Span) -> Span {
+        match self {
+            Self::At(offset) => offset + bytes.start..offset + bytes.end,
+            Self::Rewritten(span) => span.clone(),
+        }
+    }
+}
+
 /// Text that a shell reads and runs line by line.
 #[derive(Debug)]
 pub struct Script<'t> {

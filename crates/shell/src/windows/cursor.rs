@@ -79,10 +79,7 @@ impl<'t> Cursor<'t> {
     }
 
     pub(super) fn span(&self, start: usize) -> Span {
-        match &self.origin {
-            Origin::At(offset) => offset + start..offset + self.at,
-            Origin::Rewritten(span) => span.clone(),
-        }
+        self.origin.span(start..self.at)
     }
 
     pub(super) fn vec<T>(&self) -> ArenaVec<'t, T> {
