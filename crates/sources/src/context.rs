@@ -2,6 +2,8 @@
 //!
 //! Not every record names its session, folder or time, and the line that did is gone by then.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
 use picket_agents::json::Json;
 use picket_event::{LIMITS, Text, text};
 
@@ -76,4 +78,9 @@ impl Carried {
 /// As much of `text` as may be kept from one line to the next.
 pub(crate) fn bounded(text: &str) -> &str {
     &text[..text.floor_char_boundary(LIMITS.transcript_context_bytes)]
+}
+
+/// Stands for `key` among things that have been seen, so that a long key costs no memory.
+pub(crate) fn digest(key: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(key)
 }

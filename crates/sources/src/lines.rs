@@ -96,8 +96,8 @@ impl Partial<'_> {
     }
 }
 
-/// Puts `?` for each byte that is not UTF-8. U+FFFD would need a copy of three times the size.
-fn replace_invalid(mut bytes: &mut [u8]) {
+/// Puts `?` for each byte that is not UTF-8. U+FFFD would change lengths, and so need a copy.
+pub(crate) fn replace_invalid(mut bytes: &mut [u8]) {
     while let Err(error) = str::from_utf8(bytes) {
         bytes[error.valid_up_to()] = b'?';
         bytes = &mut bytes[error.valid_up_to() + 1..];

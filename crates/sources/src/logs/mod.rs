@@ -23,6 +23,7 @@ use std::path::Path;
 
 use picket_agents::json::Json;
 use picket_event::{LIMITS, json};
+use sha2::{Digest, Sha256};
 
 use crate::format::{Format, Position, hashed_id};
 use crate::input;
@@ -49,6 +50,11 @@ pub(crate) fn is_json_lines(path: &Path) -> bool {
 /// The usual id of an event whose record has none.
 pub(crate) fn position_id(prefix: &str, at: Position<'_>) -> String {
     hashed_id(prefix, &position(at))
+}
+
+/// The same with 32 digits.
+pub(crate) fn long_id(prefix: &str, at: Position<'_>) -> String {
+    format!("{prefix}-{}", hex::encode(&Sha256::digest(position(at))[..16]))
 }
 
 fn position(at: Position<'_>) -> String {

@@ -9,10 +9,9 @@ use picket_agents::json::Cursor;
 use picket_agents::{CODEX, OPENCLAW};
 use picket_event::{LIMITS, json};
 use rusqlite::Connection;
-use sha2::{Digest, Sha256};
 
 use super::codex::Rollout;
-use super::{pi, position};
+use super::{long_id, pi};
 use crate::emitter::Emitter;
 use crate::format::{Format, Location, Parser, Reading};
 use crate::logs::values::members;
@@ -32,7 +31,7 @@ pub(super) const SESSION: Format = Format {
     // Away from its folders, such a file is Pi's or Codex's.
     recognises: |_| false,
     artifact_type: "openclaw_jsonl",
-    fallback_id: |at| format!("openclaw-{}", hex::encode(&Sha256::digest(position(at))[..16])),
+    fallback_id: |at| long_id("openclaw", at),
     record_key: "timestamp",
     call_markers: &[
         r#""type":"toolCall""#,

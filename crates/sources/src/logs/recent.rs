@@ -1,7 +1,9 @@
 //! Remembers a bounded number of things by name; see [`Recent`].
 
 use std::collections::VecDeque;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
+
+use crate::context::digest;
 
 /// How many are remembered before the oldest is forgotten.
 pub(super) const CAPACITY: usize = 1024;
@@ -41,10 +43,4 @@ impl<T> Recent<T> {
         let wanted = digest(key);
         self.0.iter().rposition(|(key, _)| *key == wanted)
     }
-}
-
-fn digest(key: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    key.hash(&mut hasher);
-    hasher.finish()
 }

@@ -165,11 +165,6 @@ pub(super) fn written(value: &Value) -> Text<'_> {
     as_text(value).map_or_else(|| json(Some(value)).to_string().into(), Text::from)
 }
 
-/// Text as a JSON string.
-pub(super) fn quoted(text: &str) -> String {
-    serde_json::to_string(text).unwrap_or_default()
-}
-
 fn json(value: Option<&Value>) -> serde_json::Value {
     let inner = |any: &AnyValue| json(any.value.as_ref());
     match value {

@@ -8,10 +8,10 @@ use picket_agents::json::{Cursor, Json};
 use picket_agents::{AGENTS, Agent, CLAUDE, Diffs, Unreadable};
 use picket_event::{Actor, Body, Decision, Event, EventType, Field, Text, tag, text};
 
-use super::attributes::quoted;
 use super::meaning::set_permission;
 use super::record::lowercase;
 use super::{Blind, Detail, Visit};
+use crate::logs::values::quoted;
 
 /// What a record says of a tool call. Empty means absent.
 #[derive(Default)]

@@ -9,6 +9,7 @@ use prost::Message as _;
 use prost::encoding::{WireType, decode_key, decode_varint};
 
 use super::limits::{Budget, DecodeError, Limit};
+use crate::lines::replace_invalid;
 
 pub(super) fn decode(body: &mut [u8]) -> Result<ExportLogsServiceRequest, DecodeError> {
     walk(Message::Request, body, 0, &mut Budget::default())?;
@@ -73,7 +74,7 @@ fn walk(
         attributes += usize::from(inner == Message::KeyValue);
         Limit::Attributes.check(attributes)?;
         match inner {
-            Message::Text => mend(content),
+            Message::Text => replace_invalid(content),
             _ => walk(inner, content, depth, budget)?,
         }
     }
@@ -97,12 +98,4 @@ fn first_field(bytes: &mut [u8]) -> Option<(Field<'_>, &mut [u8])> {
     let head = bytes.len() - rest.len();
     let (content, rest) = bytes[head..].split_at_mut_checked(length)?;
     Some(((number, (wire_type == WireType::LengthDelimited).then_some(content)), rest))
-}
-
-/// Puts `?` for each byte that is not UTF-8, which keeps every length as it is.
-fn mend(mut text: &mut [u8]) {
-    while let Err(error) = str::from_utf8(text) {
-        text = &mut text[error.valid_up_to()..];
-        text[0] = b'?';
-    }
 }

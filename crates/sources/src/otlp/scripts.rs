@@ -4,7 +4,6 @@
 //! and the script's record does not say which it was. It is among those that had no record.
 
 use std::collections::VecDeque;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Mutex, PoisonError};
 
 use picket_agents::Unreadable;
@@ -13,6 +12,7 @@ use picket_event::{Confidence, Event};
 
 use super::call::{Call, Stage};
 use super::{Blind, Detail, Visit};
+use crate::context::digest;
 use crate::logs::codex::script::{self, UNKNOWN};
 use crate::logs::codex::unknown_part;
 use crate::logs::values::built;
@@ -95,8 +95,8 @@ impl Scripts {
 impl Ran {
     fn of(session: &str, tool: &str, input: &str) -> Self {
         // A script's name for an MCP tool has no hyphens.
-        let tool = digest(&tool.replace('-', "_"));
-        let command = digest(&built(input).get(&["cmd", "command", "chars"]).text());
+        let tool = digest(tool.replace('-', "_"));
+        let command = digest(built(input).get(&["cmd", "command", "chars"]).text());
         Self { session: digest(session), tool, command }
     }
 }
@@ -115,8 +115,4 @@ fn left_over(source: &str, session: &str, mut ran: Vec<Ran>) -> Vec<script::Call
         });
     }
     left
-}
-
-fn digest(text: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
 }

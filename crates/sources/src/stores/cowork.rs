@@ -7,7 +7,8 @@ use picket_agents::json::{Cursor, Json};
 use picket_agents::{Agent, CLAUDE};
 use picket_event::EventType::{MessageAssistant, PromptUser};
 
-use super::{digest, name};
+use super::name;
+use crate::context::digest;
 use crate::emitter::{Emitter, Place};
 use crate::format::{Format, Location, Parser, Reading};
 use crate::logs::content;

@@ -10,6 +10,7 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 use picket_agents::json::Json;
 
+use crate::location::absolute;
 use crate::logs::values::first;
 
 /// The copy is written at once, so a pause this long comes after it.
@@ -91,7 +92,7 @@ fn made_at(id: &str) -> Option<i64> {
 
 /// Whether the rollout of `thread` lies beside `path`, under the day when it began, or in the archive.
 fn exists(thread: &str, path: &Path) -> bool {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let path = absolute(path);
     let mut folders = Vec::from_iter(path.parent().map(PathBuf::from));
     let is_root =
         |folder: &&Path| folder.ends_with("sessions") || folder.ends_with("archived_sessions");

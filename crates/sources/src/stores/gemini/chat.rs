@@ -17,14 +17,15 @@ use picket_event::{Actor, Decision, LIMITS, text};
 
 use super::parts;
 use crate::Cause;
-use crate::context::bounded;
+use crate::context::{bounded, digest};
 use crate::emitter::{Answer, Emitter, Place, Request};
 use crate::entries::Entries;
 use crate::format::{Parser, Position};
 use crate::location::absolute;
 use crate::logs::content::join;
+use crate::logs::long_id;
 use crate::logs::values::{built, members, quoted};
-use crate::stores::{digest, long_id, name};
+use crate::stores::name;
 
 const MESSAGE: [&str; 7] = ["id", "type", "timestamp", "model", "content", "thoughts", "toolCalls"];
 

@@ -7,10 +7,10 @@ use picket_event::EventType::{self, MessageAssistant, MessageReasoning, PromptUs
 
 use super::parts;
 use crate::Cause;
+use crate::context::digest;
 use crate::emitter::{Answer, Emitter, Place, Request};
 use crate::entries::Entries;
 use crate::logs::values::at;
-use crate::stores::digest;
 
 /// The types of the calls that wait for a response, by name and id. Many have no id, and those of
 /// one name are answered in order.

@@ -11,12 +11,12 @@ use picket_agents::{GEMINI, QWEN};
 use picket_event::EventType::PromptUser;
 
 use self::chat::Chat;
-use super::{is_json, long_id, name};
+use super::{is_json, name};
 use crate::context::Context;
 use crate::entries::Entries;
 use crate::format::{Format, Location, Reading};
-use crate::logs::is_json_lines;
 use crate::logs::values::at;
+use crate::logs::{is_json_lines, long_id};
 use crate::{Cause, document};
 
 /// A session, or a sub-agent's, in which a message is written again each time it changes.

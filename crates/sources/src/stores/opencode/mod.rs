@@ -10,9 +10,10 @@ use picket_agents::OPENCODE;
 use picket_agents::json::Json;
 
 use self::session::Session;
-use super::{is_json, long_id, name};
+use super::{is_json, name};
 use crate::entries::Entries;
 use crate::format::{Format, Location, Reading};
+use crate::logs::long_id;
 use crate::{Cause, document};
 
 /// A release channel has a database of its own, such as `opencode-dev.db`.

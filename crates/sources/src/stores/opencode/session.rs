@@ -12,11 +12,11 @@ use picket_event::EventType::{
 use picket_event::{Actor, Confidence, Event, text};
 
 use crate::Cause;
+use crate::context::digest;
 use crate::denial::{self, Permit};
 use crate::emitter::{Answer, Emitter, Place, Request, set_details};
 use crate::logs::content::{self, by_user};
 use crate::logs::values::{built, first};
-use crate::stores::digest;
 
 /// Kinds of part that give no event. A `subtask` is followed by the call that starts it.
 const QUIET_PARTS: &[&str] =
