@@ -46,7 +46,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(name = "picket-server", version, max_term_width = 100)]
 struct Options {
     /// Listen here. Port 0 takes any that is free
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8440", env = "PICKET_LISTEN", value_parser = address)]
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:8440", env = "PICKET_LISTEN", value_parser = address)]
     listen: SocketAddr,
     /// `postgres://…`, which any number of replicas can share, or `sqlite://FILE` [default: ~/.picket/server/picket.db]
     #[arg(

@@ -4,7 +4,7 @@ use clap::Args;
 use picket_agents::Agent;
 use picket_commands::{Error, Format, doctor, inventory};
 
-use crate::flags::{agent_names, one_of};
+use crate::flags::{any_agent, one_of};
 
 /// List the agents on this machine
 ///
@@ -33,8 +33,8 @@ impl Agents {
 #[derive(Args, Debug)]
 pub(crate) struct Doctor {
     /// Examine only this agent, and fail if it has no hooks (repeatable)
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agent_names(&[]))]
-    agent: Vec<String>,
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = any_agent())]
+    agent: Vec<&'static Agent>,
     /// For a person, or one line of JSON
     #[arg(long, default_value_t = Format::Text, value_parser = one_of(Format::NAMES, Format::parse))]
     format: Format,
@@ -42,7 +42,6 @@ pub(crate) struct Doctor {
 
 impl Doctor {
     pub(crate) fn run(self) -> Result<(), Error> {
-        let agents: Vec<_> = self.agent.iter().filter_map(|name| Agent::named(name)).collect();
-        doctor::doctor(&agents, self.format)
+        doctor::doctor(&self.agent, self.format)
     }
 }

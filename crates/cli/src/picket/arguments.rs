@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use clap_complete::Shell;
+use picket_agents::Agent;
 use picket_commands::policy::{self, Mode, Reach};
 use picket_commands::{Error, Format, explain};
 use picket_records::RecordType;
@@ -14,7 +15,7 @@ use crate::browser::Browser;
 use crate::case::Case;
 use crate::collect::Collect;
 use crate::filter::FilterFlags;
-use crate::flags::{Consent, PinFlags, RuleFlags, agent_names, one_of};
+use crate::flags::{Consent, PinFlags, RuleFlags, RulePaths, any_agent, one_of};
 use crate::fleet::{Enroll, Service};
 use crate::hook::HookCall;
 use crate::proxies::{Gateway, Mcp, Scanner};
@@ -53,8 +54,8 @@ pub(crate) enum Command {
     /// A policy or a hook that is there already keeps your choices.
     Init {
         /// Guard this agent, not all that are found (repeatable)
-        #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agent_names(&[]))]
-        agent: Vec<String>,
+        #[arg(long, value_name = "NAME", ignore_case = true, value_parser = any_agent())]
+        agent: Vec<&'static Agent>,
         #[command(flatten)]
         consent: Consent,
     },
@@ -62,9 +63,12 @@ pub(crate) enum Command {
     Agents(Agents),
     /// List what hooks have found and blocked lately, and what has been loosened
     Log {
-        /// How many entries to show
+        /// Only what this agent did (repeatable)
+        #[arg(long, value_name = "NAME", ignore_case = true, value_parser = any_agent())]
+        agent: Vec<&'static Agent>,
+        /// The most entries to show, which are the latest
         #[arg(long, short = 'n', value_name = "COUNT", default_value_t = 20)]
-        last: usize,
+        limit: usize,
         /// For a person, or one line of JSON for each entry
         #[arg(long, default_value_t = Format::Text, value_parser = one_of(Format::NAMES, Format::parse))]
         format: Format,
@@ -178,14 +182,14 @@ pub(crate) struct Allow {
     /// Whatever the rule matches in that folder and below it, for 30 days
     #[arg(long)]
     project: bool,
-    /// For this long, such as `2h`; by itself, whatever the rule matches anywhere
+    /// For this long, such as `2h` or `7d`; by itself, whatever the rule matches anywhere
     #[arg(long = "for", value_name = "LENGTH", value_parser = policy::length)]
     length: Option<Duration>,
     /// Show what is allowed now
-    #[arg(long, exclusive = true)]
+    #[arg(long, conflicts_with_all = ["id", "reach", "length", "revoke"])]
     list: bool,
     /// Take back what was allowed for a finding or a rule
-    #[arg(long, value_name = "ID", exclusive = true)]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["id", "reach", "length"])]
     revoke: Option<String>,
     #[command(flatten)]
     consent: Consent,
@@ -219,8 +223,8 @@ pub(crate) struct Explain {
     #[arg(long, value_name = "DIR", default_value = ".")]
     cwd: PathBuf,
     /// The agent that asks; one that cannot ask its user is blocked instead
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agent_names(&[]))]
-    pub(crate) agent: Option<String>,
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = any_agent())]
+    pub(crate) agent: Option<&'static Agent>,
     /// Explain each event of a JSON Lines file instead; `-` is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["command", "tool", "cwd"])]
     fixture: Option<PathBuf>,
@@ -247,25 +251,19 @@ pub(crate) enum Rules {
     ///
     /// With no path or folder, it checks the policy and the folders that it names.
     Check {
-        /// Rule files or folders
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
         #[command(flatten)]
-        rules: RuleFlags,
+        rules: RulePaths,
     },
     /// Find what is wrong with rules, or unlikely to work, without running their tests
     ///
     /// It says all that `check` says of the rules themselves, and gives advice on Sigma's tags,
     /// levels and `requires`. Only errors make it fail.
     Lint {
-        /// Rule files or folders
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
         /// For a person, or one line of JSON for each problem
         #[arg(long, default_value_t = Format::Text, value_parser = one_of(Format::NAMES, Format::parse))]
         format: Format,
         #[command(flatten)]
-        rules: RuleFlags,
+        rules: RulePaths,
     },
     /// List the rules: a table with their modes on a terminal, and otherwise the enabled ids
     List {
@@ -273,7 +271,7 @@ pub(crate) enum Rules {
         #[arg(long, value_parser = one_of(Format::NAMES, Format::parse))]
         format: Option<Format>,
         #[command(flatten)]
-        rules: RuleFlags,
+        rules: RulePaths,
     },
     /// Print a rule's file
     Show {
@@ -315,7 +313,7 @@ pub(crate) enum Rules {
         #[arg(long, conflicts_with_all = ["require_match", "expect"])]
         expect_none: bool,
         #[command(flatten)]
-        rules: RuleFlags,
+        rules: RulePaths,
     },
     /// Compile the system policy and its rules, so that hooks need not; run it after each change
     CacheSystem,

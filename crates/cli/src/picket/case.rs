@@ -55,7 +55,7 @@ pub(crate) struct Build {
     #[arg(long)]
     include_redacted_evidence: bool,
     /// Sign the manifest with the Ed25519 private key in this PEM file
-    #[arg(long, value_name = "KEY")]
+    #[arg(long, value_name = "FILE")]
     sign: Option<PathBuf>,
 }
 

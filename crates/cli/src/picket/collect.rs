@@ -12,8 +12,13 @@ use crate::flags::{RecordFlags, RuleFlags, one_of};
 #[derive(Args, Debug)]
 pub(crate) struct Collect {
     /// Listen here. Port 0 takes any that is free
-    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:4318")]
-    addr: String,
+    #[arg(
+        long,
+        visible_alias = "addr",
+        value_name = "HOST:PORT",
+        default_value = "127.0.0.1:4318"
+    )]
+    listen: String,
     /// A line for each finding or records, whether or not the output is a terminal
     #[arg(long, value_parser = one_of(Format::NAMES, Format::parse))]
     format: Option<Format>,
@@ -25,7 +30,7 @@ pub(crate) struct Collect {
 
 impl Collect {
     pub(crate) fn run(self) -> Result<(), Error> {
-        let Self { addr: address, format, rules, records } = self;
+        let Self { listen: address, format, rules, records } = self;
         let (rules, records) = (rules.into(), records.try_into()?);
         collect::collect(&collect::Options { address, rules, records, format })
     }

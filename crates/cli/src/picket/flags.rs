@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use picket_agents::AGENTS;
+use picket_agents::{AGENTS, Agent};
 use picket_commands::Error;
 use picket_host::records::{Auth, Emit, Protocol, RecordOptions, SinkFlag, SinkFlags};
 use picket_host::{Pack, Pins, RuleOptions};
@@ -37,6 +37,22 @@ impl From<RuleFlags> for RuleOptions {
             without_builtin: flags.no_builtin_rules,
             policy: flags.policy,
         }
+    }
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct RulePaths {
+    /// Rule files or folders, as for `--rules-dir`
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    flags: RuleFlags,
+}
+
+impl From<RulePaths> for RuleOptions {
+    fn from(RulePaths { paths, mut flags }: RulePaths) -> Self {
+        flags.rules_dir.extend(paths);
+        flags.into()
     }
 }
 
@@ -79,7 +95,7 @@ pub(crate) struct RecordFlags {
     #[arg(long, value_name = "SINK", value_parser = RecordOptions::OUTPUTS)]
     output: Vec<String>,
     /// Write records to this file
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "FILE")]
     output_file: Option<PathBuf>,
     /// The form of the records
     #[arg(long, value_name = "VERSION", default_value_t, value_parser = one_of(Schema::NAMES, Schema::parse))]
@@ -97,7 +113,7 @@ struct SinkArguments {
     #[arg(long, value_name = "SIZE")]
     rotate_size: Option<String>,
     /// How many of the older files to keep [default: 8]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "COUNT")]
     rotate_keep: Option<String>,
     #[command(flatten)]
     receiver: ReceiverFlags,
@@ -171,10 +187,10 @@ pub(crate) struct ReceiverFlags {
     #[arg(long, value_name = "MODE", value_parser = Auth::NAMES.to_vec())]
     http_auth: Option<String>,
     /// The most records in one request [default: 500, and no limit for `ship --input-file`]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "COUNT")]
     http_batch_size: Option<String>,
     /// How long a request may take [default: 30s]
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "LENGTH")]
     http_timeout: Option<String>,
     /// Compress requests
     #[arg(long)]
@@ -215,9 +231,23 @@ pub(crate) fn one_of<T: Clone + Send + Sync + 'static>(
     PossibleValuesParser::new(names).try_map(move |name| parse(&name).ok_or("unknown value"))
 }
 
-pub(crate) fn agent_names(more: &'static [&'static str]) -> PossibleValuesParser {
-    let agents = AGENTS.iter().map(|agent| PossibleValue::new(agent.id).aliases(agent.aliases));
-    PossibleValuesParser::new(agents.chain(more.iter().map(PossibleValue::new)))
+/// Parses the id or an alias of one of these agents, in any case if the flag has `ignore_case`.
+pub(crate) fn agent_among(
+    agents: impl IntoIterator<Item = &'static Agent>,
+) -> impl TypedValueParser<Value = &'static Agent> {
+    let agents: Vec<_> = agents.into_iter().collect();
+    PossibleValuesParser::new(agents.iter().copied().map(agent_name)).try_map(move |name| {
+        let is_named = |agent: &&Agent| agent_name(agent).matches(&name, true);
+        agents.iter().copied().find(is_named).ok_or("unknown agent")
+    })
+}
+
+pub(crate) fn any_agent() -> impl TypedValueParser<Value = &'static Agent> {
+    agent_among(AGENTS.iter().copied())
+}
+
+pub(crate) fn agent_name(agent: &Agent) -> PossibleValue {
+    PossibleValue::new(agent.id).aliases(agent.aliases)
 }
 
 /// Switches may be written `--enforce=true` and `--enforce=false`. `clap` would show that in help.

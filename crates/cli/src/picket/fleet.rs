@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use picket_agents::Agent;
 use picket_commands::{Error, fleet, policy};
 
-use crate::flags::{Consent, agent_names};
+use crate::flags::{Consent, any_agent};
 
 /// Join a fleet: pin its server's key, take its rules, and install hooks that enforce them
 ///
@@ -21,8 +21,8 @@ pub(crate) struct Enroll {
     #[arg(long, value_name = "KEY", env = "PICKET_ENROLL_KEY", hide_env_values = true)]
     key: String,
     /// Guard this agent, not all that are found (repeatable)
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agent_names(&[]))]
-    agent: Vec<String>,
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = any_agent())]
+    agent: Vec<&'static Agent>,
     /// Also do what `picket service install` does
     #[arg(long)]
     service: bool,
@@ -39,12 +39,11 @@ pub(crate) struct Enroll {
 impl Enroll {
     pub(crate) fn run(self) -> Result<(), Error> {
         let Self { url, key, agent, service, gateway, ca_file, consent: Consent { yes } } = self;
-        let agents = agent.iter().filter_map(|name| Agent::named(name)).collect();
         fleet::enroll(&fleet::Options {
             url,
             key,
             is_gateway: gateway,
-            agents,
+            agents: agent,
             ca_file,
             installs_service: service,
             yes,

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
 use picket_agents::{AGENTS, Agent, Phase};
 use picket_commands::Error;
 use picket_commands::hooks::{self, Target};
 use picket_host::Flags;
 
-use crate::flags::{Consent, PinFlags, RecordFlags, RuleFlags, agent_names};
+use crate::flags::{Consent, PinFlags, RecordFlags, RuleFlags, agent_name, any_agent};
 
 /// `picket_host::Invocation` parses a call. Its flags are here for help and completions.
 #[derive(Args, Debug)]
@@ -24,13 +25,13 @@ pub(crate) struct HookCall {
     #[arg(required = true, value_parser = Phase::NAMES.to_vec())]
     event: Option<String>,
     /// The agent that calls
-    #[arg(long, value_name = "NAME", required = true, value_parser = agent_names(&[]))]
-    agent: Option<String>,
+    #[arg(long, value_name = "NAME", required = true, value_parser = any_agent())]
+    agent: Option<&'static Agent>,
     /// Block or ask, as the rules' modes say
     #[arg(long)]
     enforce: bool,
-    /// Keep what is remembered of sessions in this folder [default: ~/.picket/sessions]
-    #[arg(long, value_name = "PATH")]
+    /// Where hooks keep what is remembered of sessions [default: ~/.picket/sessions]
+    #[arg(long, value_name = "DIR")]
     state_db: Option<PathBuf>,
     #[command(flatten)]
     pins: PinFlags,
@@ -86,13 +87,11 @@ impl HookCall {
                     records: (*records).try_into()?,
                     ..Flags::default()
                 };
-                let target = target.resolve(true)?;
-                if enforce && target.agents.len() > 1 {
-                    let message =
-                        "`--enforce` needs one agent; `picket init` guards all that it finds";
+                if enforce && target.names_all() {
+                    let message = "`--enforce` needs the agents by name; `picket init` guards all that it finds";
                     return Err(Error::Usage(message.into()));
                 }
-                hooks::install(&target, &flags, to_stream, consent.yes)
+                hooks::install(&target.resolve(true)?, &flags, to_stream, consent.yes)
             }
             Some(Hook::Status { target }) => hooks::status(&target.resolve(false)?),
             Some(Hook::Uninstall { target, consent }) => {
@@ -105,9 +104,9 @@ impl HookCall {
 
 #[derive(Args, Debug)]
 pub(crate) struct TargetFlags {
-    /// The agent whose settings to use; `install` and `uninstall` need it
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agent_names(&["all"]))]
-    agent: Option<String>,
+    /// The agent whose settings to use; `install` and `uninstall` need it (repeatable)
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agents_or_all())]
+    agent: Vec<String>,
     /// Use a project's settings, not the user's [default: the current folder]
     #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     #[arg(conflicts_with_all = ["settings", "managed"])]
@@ -120,24 +119,33 @@ pub(crate) struct TargetFlags {
     managed: bool,
 }
 
+const ALL: &str = "all";
+
+fn agents_or_all() -> PossibleValuesParser {
+    PossibleValuesParser::new(AGENTS.iter().copied().map(agent_name).chain([ALL.into()]))
+}
+
 impl TargetFlags {
+    fn names_all(&self) -> bool {
+        self.agent.iter().any(|name| name.eq_ignore_ascii_case(ALL))
+    }
+
     /// A command that `changes` settings does not take silence for every agent.
     fn resolve(self, changes: bool) -> Result<Target, Error> {
-        let Self { agent, project, settings, managed } = self;
+        let is_all = self.names_all() || self.agent.is_empty();
+        let Self { agent: names, project, settings, managed } = self;
         let has_own = |agent: &&Agent| {
             let files = if project.is_some() { agent.setup.project } else { agent.setup.user };
             agent.setup.borrows.is_none() && !files.is_empty()
         };
-        let agents = match agent.as_deref().and_then(Agent::named) {
-            Some(agent) => vec![agent],
-            None if agent.is_none() && changes => {
-                return Err(Error::Usage("name the agent, as in `--agent claude`".into()));
-            }
-            None if settings.is_some() || managed => {
-                return Err(Error::Usage("`--settings` and `--managed` need one agent".into()));
-            }
-            None => AGENTS.iter().copied().filter(has_own).collect(),
-        };
+        let is_named = |agent: &&Agent| names.iter().any(|it| agent_name(agent).matches(it, true));
+        let is_meant = |agent: &&Agent| is_named(agent) || is_all && has_own(agent);
+        let agents: Vec<_> = AGENTS.iter().copied().filter(is_meant).collect();
+        if names.is_empty() && changes {
+            return Err(Error::Usage("name the agent, as in `--agent claude`".into()));
+        } else if agents.len() > 1 && (settings.is_some() || managed) {
+            return Err(Error::Usage("`--settings` and `--managed` need one agent".into()));
+        }
         Ok(Target { agents, settings, project, managed })
     }
 }

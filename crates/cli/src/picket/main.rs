@@ -26,7 +26,6 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use picket_agents::Agent;
 use picket_commands::{Error, explain, hooks, policy, rules};
 use picket_event::text::printable;
 use picket_host::{Cache, Places, RuleOptions};
@@ -69,13 +68,12 @@ fn is_hook_call(arguments: &[OsString]) -> bool {
 
 fn run(command: Command) -> Result<(), Error> {
     match command {
-        Command::Init { agent, consent } => {
-            let agents: Vec<_> = agent.iter().filter_map(|name| Agent::named(name)).collect();
-            policy::init(&agents, consent.yes)
-        }
+        Command::Init { agent, consent } => policy::init(&agent, consent.yes),
         Command::Doctor(options) => options.run(),
         Command::Agents(options) => options.run(),
-        Command::Log { last, format, filter } => policy::log(last, &(*filter).into(), format),
+        Command::Log { agent, limit, format, filter } => {
+            policy::log(limit, &agent, &(*filter).into(), format)
+        }
         Command::Why { id } => policy::why(id.as_deref()),
         Command::Allow(options) => options.run(),
         Command::Pause { length, consent } => policy::pause(length, consent.yes),
@@ -84,10 +82,12 @@ fn run(command: Command) -> Result<(), Error> {
         Command::Timeline(options) => options.run(),
         Command::Secrets(options) => options.run(),
         Command::Replay(options) => options.run(),
-        Command::Explain(options) => {
-            let agent = options.agent.as_deref().and_then(Agent::named);
-            explain::explain(&options.rules.clone().into(), &options.input(), agent, options.format)
-        }
+        Command::Explain(options) => explain::explain(
+            &options.rules.clone().into(),
+            &options.input(),
+            options.agent,
+            options.format,
+        ),
         Command::Rules(command) => run_rules(command),
         Command::Hook(hook) => hook.run(),
         Command::Collect(options) => options.run(),
@@ -119,14 +119,8 @@ fn run(command: Command) -> Result<(), Error> {
 
 fn run_rules(command: Rules) -> Result<(), Error> {
     match command {
-        Rules::Check { paths, mut rules } => {
-            rules.rules_dir.extend(paths);
-            rules::check(&rules.into())
-        }
-        Rules::Lint { paths, format, mut rules } => {
-            rules.rules_dir.extend(paths);
-            rules::lint(&rules.into(), format)
-        }
+        Rules::Check { rules } => rules::check(&rules.into()),
+        Rules::Lint { format, rules } => rules::lint(&rules.into(), format),
         Rules::Mode { id, mode, consent, rules } => {
             policy::set_mode(&rules.into(), &id, mode, consent.yes)
         }

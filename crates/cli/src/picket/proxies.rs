@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
+use picket_agents::Agent;
 use picket_agents::install::mcp::CONFIGS;
 use picket_commands::{Error, Format, gateway, mcp, scanner};
 
-use crate::flags::{Consent, RecordFlags, RuleFlags, one_of};
+use crate::flags::{Consent, RecordFlags, RuleFlags, agent_among, one_of};
 use crate::fleet::SyncFlags;
 
 /// Guard what goes to and comes from models
@@ -90,8 +90,9 @@ enum Change {
 #[derive(Args, Debug)]
 struct Settings {
     /// The agent whose MCP settings are changed
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(CONFIGS.map(|it| it.agent)))]
-    agent: String,
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(value_parser = agent_among(CONFIGS.iter().filter_map(|it| Agent::named(it.agent))))]
+    agent: &'static Agent,
     /// Change this file, such as a project's `.mcp.json`, and not the user's
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
@@ -100,9 +101,9 @@ struct Settings {
 impl Mcp {
     pub(crate) fn run(self) -> Result<(), Error> {
         match self.change {
-            Some(Change::Wrap(it)) => mcp::wrap(&it.agent, it.settings),
+            Some(Change::Wrap(it)) => mcp::wrap(it.agent.id, it.settings),
             Some(Change::Unwrap { settings: it, consent }) => {
-                mcp::unwrap(&it.agent, it.settings, consent.yes)
+                mcp::unwrap(it.agent.id, it.settings, consent.yes)
             }
             None if self.records.asks_for_stdout() => Err(Error::Usage(
                 "standard output is the protocol's, so records need another".into(),
@@ -123,6 +124,7 @@ pub(crate) enum Scanner {
     },
     /// Show what the classifier, or with `--prompt` the judge model, says of a text
     Try {
+        /// The text, in quotes
         text: String,
         /// The instruction for the judge model
         #[arg(long, value_name = "TEXT")]

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use picket_commands::filter::Filter;
 use picket_commands::replay::{self, Past};
 use picket_commands::{Error, Format};
 
+use crate::filter::ScopeFlags;
 use crate::flags::{RuleFlags, one_of};
 use crate::scan::Places;
 
@@ -27,45 +29,40 @@ pub(crate) struct Replay {
     /// Make events of the model's reasoning in transcripts too
     #[arg(long, requires = "files")]
     include_reasoning: bool,
-    /// The folder of the hooks' logs [default: ~/.picket/sessions]
-    #[arg(long, value_name = "PATH", conflicts_with = "files")]
+    /// Where hooks keep what is remembered of sessions [default: ~/.picket/sessions]
+    #[arg(long, value_name = "DIR", conflicts_with = "files")]
     state_db: Option<PathBuf>,
-    /// Start at this time: `2h` or `3d` ago, `2030-01-31`, or `2030-01-31T18:00:00Z`
-    #[arg(long, value_name = "TIME", value_parser = replay::since)]
-    since: Option<i64>,
-    /// Stop after this time
-    #[arg(long, value_name = "TIME", value_parser = replay::until)]
-    until: Option<i64>,
-    /// Only the sessions whose id starts with this, and their sub-agents (repeatable)
-    #[arg(long, value_name = "ID")]
-    session: Vec<String>,
     /// Let scripts' `http` and `webhook` really call this host (repeatable)
     #[arg(long, value_name = "HOST", value_parser = replay::host)]
     allow_host: Vec<String>,
     /// The most hits to show for each rule; all are counted [default: 10, and all as JSON]
-    #[arg(long, value_name = "COUNT")]
+    #[arg(long, short = 'n', value_name = "COUNT")]
     limit: Option<u64>,
     /// For a person, or a line of JSON for each hit, each rule and the totals
     #[arg(long, default_value_t = Format::Text, value_parser = one_of(Format::NAMES, Format::parse))]
     format: Format,
+    #[command(flatten)]
+    scope: ScopeFlags,
     #[command(flatten)]
     rules: RuleFlags,
 }
 
 impl Replay {
     pub(crate) fn run(self) -> Result<(), Error> {
-        let (agents, paths) = (self.places.agents(), self.places.path);
+        let (agents, paths) = (self.places.agent, self.places.path);
         let past = if self.transcripts || !agents.is_empty() || !paths.is_empty() {
             Past::Transcripts { agents, paths, include_reasoning: self.include_reasoning }
         } else {
             Past::Journals(self.state_db)
         };
+        let Filter { since, until, projects, sessions, .. } = self.scope.into();
         replay::replay(&replay::Options {
             drafts: self.drafts,
             rules: self.rules.into(),
             past,
-            period: self.since.unwrap_or(i64::MIN)..=self.until.unwrap_or(i64::MAX),
-            sessions: self.session,
+            period: since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX),
+            projects,
+            sessions,
             hosts: self.allow_host,
             limit: self.limit,
             format: self.format,

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValue, PossibleValuesParser};
 use picket_agents::Agent;
 use picket_commands::scan::{self, Form, Kind};
 use picket_commands::{Error, Format, timeline};
@@ -11,30 +10,17 @@ use picket_event::Severity;
 use picket_records::{Content, Schema};
 
 use crate::filter::FilterFlags;
-use crate::flags::{RecordFlags, RuleFlags, one_of};
+use crate::flags::{RecordFlags, RuleFlags, agent_among, one_of};
 
+// Not every agent with hooks has transcripts, and Cowork has transcripts but no hooks.
 #[derive(Args, Debug)]
 pub(crate) struct Places {
     /// Search only this agent's usual folders (repeatable)
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agent_names())]
-    agent: Vec<String>,
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = agent_among(scan::agents()))]
+    pub(crate) agent: Vec<&'static Agent>,
     /// Read this file or folder, not the usual ones (repeatable)
     #[arg(long, conflicts_with = "agent")]
     pub(crate) path: Vec<PathBuf>,
-}
-
-/// Not every agent with hooks has transcripts, and Cowork has transcripts but no hooks.
-fn agent_names() -> PossibleValuesParser {
-    let agents = scan::agents().into_iter();
-    PossibleValuesParser::new(agents.map(|it| PossibleValue::new(it.id).aliases(it.aliases)))
-}
-
-impl Places {
-    pub(crate) fn agents(&self) -> Vec<&'static Agent> {
-        let is_given = |known: &&str| self.agent.iter().any(|it| it.eq_ignore_ascii_case(known));
-        let agents = scan::agents().into_iter();
-        agents.filter(|agent| is_given(&agent.id) || agent.aliases.iter().any(is_given)).collect()
-    }
 }
 
 #[derive(Args, Debug)]
@@ -44,7 +30,7 @@ pub(crate) struct Scan {
     /// A report, records or SARIF, whether or not the output is a terminal
     #[arg(long, value_parser = one_of(Form::NAMES, Form::parse))]
     format: Option<Form>,
-    /// List each item of these parts of the account, in place of the findings
+    /// List each item of these parts of the account, in place of the findings (repeatable, or with commas)
     #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = one_of(Kind::NAMES, Kind::parse))]
     show: Vec<Kind>,
     /// Leave the account of what happened out of the report
@@ -73,7 +59,7 @@ impl TryFrom<Scan> for scan::Options {
     fn try_from(mut scan: Scan) -> Result<Self, Error> {
         scan.records.include_reasoning |= scan.profile.as_deref() == Some("full");
         Ok(Self {
-            agents: scan.places.agents(),
+            agents: scan.places.agent,
             paths: scan.places.path,
             rules: scan.rules.into(),
             records: scan.records.try_into()?,
@@ -125,7 +111,7 @@ pub(crate) struct Timeline {
 impl Timeline {
     pub(crate) fn run(self) -> Result<(), Error> {
         timeline::timeline(&timeline::Options {
-            agents: self.places.agents(),
+            agents: self.places.agent,
             paths: self.places.path,
             filter: self.filter.into(),
             rules: self.rules.into(),

@@ -3,6 +3,7 @@
 use clap::Args;
 use picket_commands::{Error, Format, secrets};
 
+use crate::filter::ScopeFlags;
 use crate::flags::one_of;
 use crate::scan::Places;
 
@@ -20,13 +21,16 @@ pub(crate) struct Secrets {
     /// For a person, or one JSON document
     #[arg(long, default_value_t = Format::Text, value_parser = one_of(Format::NAMES, Format::parse))]
     format: Format,
+    #[command(flatten)]
+    scope: ScopeFlags,
 }
 
 impl Secrets {
     pub(crate) fn run(self) -> Result<(), Error> {
         secrets::secrets(&secrets::Options {
-            agents: self.places.agents(),
+            agents: self.places.agent,
             paths: self.places.path,
+            filter: self.scope.into(),
             all: self.all,
             format: self.format,
         })

@@ -19,13 +19,13 @@ use crate::flags::{ReceiverFlags, one_of};
 #[command(group(ArgGroup::new("url").args(["http_url", "otlp_url"]).required(true).multiple(true)))]
 pub(crate) struct Ship {
     /// The record file; it need not exist yet, and is never changed
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "FILE")]
     input_file: Option<PathBuf>,
     /// Remember here what has been sent [default: the input's path and .ship-state]
-    #[arg(long, value_name = "PATH", conflicts_with = "spool")]
+    #[arg(long, value_name = "FILE", conflicts_with = "spool")]
     state_file: Option<PathBuf>,
     /// How often to look for new lines
-    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = poll, conflicts_with = "spool")]
+    #[arg(long, value_name = "LENGTH", default_value = "2s", value_parser = poll, conflicts_with = "spool")]
     poll: Duration,
     /// End when everything has been sent, or at the first failure
     #[arg(long, conflicts_with = "spool")]
@@ -73,5 +73,5 @@ impl Ship {
 }
 
 fn poll(text: &str) -> Result<Duration, &'static str> {
-    positive_duration(text).ok_or("it takes a time above zero, such as `500ms` or `2s`")
+    positive_duration(text).ok_or("write a length above zero, such as `500ms` or `2s`")
 }

@@ -22,7 +22,7 @@ pub(crate) struct Watch {
     #[arg(long, conflicts_with = "listen")]
     no_page: bool,
     /// Where hooks keep what is remembered of sessions [default: ~/.picket/sessions]
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "DIR")]
     state_db: Option<PathBuf>,
     /// A line for each finding or records, whether or not the output is a terminal
     #[arg(long, value_parser = one_of(Format::NAMES, Format::parse))]

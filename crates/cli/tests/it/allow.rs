@@ -149,3 +149,42 @@ fn on_a_terminal_whatever_loosens_asks_first() {
         assert_eq!(answer("hook uninstall --agent claude", "n\n"), 1);
     }
 }
+
+#[test]
+fn the_log_can_be_of_some_agents() {
+    let sandbox = Sandbox::guarded();
+    sandbox.guard("touch first");
+    let qwen = r#"{"tool_name": "run_shell_command", "tool_input": {"command": "touch second"}}"#;
+    sandbox.run(&mut sandbox.hook_command(&GUARD.replace("claude", "qwen")), qwen);
+    for (flags, last_words) in [
+        ("--agent claude", &["first"][..]),
+        ("--agent qwen --agent codex", &["second"]),
+        ("--agent qwen --agent claude", &["first", "second"]),
+        ("--limit 1", &["second"]),
+        ("--agent codex", &["filters."]),
+    ] {
+        let log = sandbox.picket(&format!("log {flags}")).stdout;
+        let found: Vec<_> = log.lines().filter_map(|line| line.rsplit(' ').next()).collect();
+        assert_eq!(found, last_words, "{flags}");
+    }
+}
+
+#[test]
+fn a_length_can_be_in_days_and_yes_goes_with_every_form() {
+    let sandbox = Sandbox::guarded();
+    let id = blocked(&sandbox, "touch marker");
+    assert_eq!(sandbox.picket(&format!("allow {id} --for 31d")).code, 2);
+    assert_eq!(sandbox.picket(&format!("allow {id} --for 30d")).code, 0);
+    assert!(!sandbox.guard("touch other").blocks());
+    assert_eq!(sandbox.picket(&format!("allow --revoke {id} --yes")).code, 0);
+    assert!(sandbox.guard("touch other").blocks());
+}
+
+#[test]
+fn allow_says_why_a_rules_finding_cannot_be_lifted() {
+    let sandbox = Sandbox::new();
+    sandbox.rule("acme.touch", "expr: shell_commands.exists(c, c.name == 'touch')");
+    sandbox.guard("touch marker");
+    let output = sandbox.picket("allow acme.touch --once");
+    assert!(output.code == 1 && output.stderr.contains("it was reported"), "{output:?}");
+}

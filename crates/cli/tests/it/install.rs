@@ -258,3 +258,18 @@ fn a_reader_that_has_gone_stops_no_uninstall() {
     sandbox.run(uninstall.stdout(std::io::pipe().unwrap().1), "");
     assert!(!sandbox.path(".junie/config.json").exists());
 }
+
+#[test]
+fn each_agent_that_is_named_is_worked_on() {
+    let sandbox = Sandbox::guarded();
+    let both = "--agent Codex --agent claude-code";
+    for (line, state) in [
+        (format!("hook install {both} --enforce --rules-dir rules"), "ok"),
+        (format!("hook status {both}"), "installed"),
+        (format!("hook uninstall {both}"), "ok"),
+        (format!("hook status {both}"), "not-installed"),
+    ] {
+        assert_eq!(states(&sandbox.picket(&line)), [("claude", state), ("codex", state)], "{line}");
+    }
+    assert_eq!(sandbox.picket(&format!("hook install {both} --settings a.json")).code, 2);
+}

@@ -213,3 +213,16 @@ fn having_nothing_to_replay_is_an_error_that_says_why() {
     refuses("--allow-host http://127.0.0.1/", 2, "write a host");
     refuses("--transcripts --state-db here", 2, "cannot be used with");
 }
+
+#[test]
+fn a_project_can_be_chosen_in_logs_and_in_transcripts() {
+    let sandbox = Sandbox::guarded();
+    let in_blog = |text: String| text.replace("/work/shop", "/work/blog");
+    sandbox.write(SESSION, call(1, "touch a") + &in_blog(call(2, "touch b")));
+    log(&sandbox, &payload("one", "touch a"));
+    log(&sandbox, &in_blog(payload("two", "touch b")));
+    for source in ["", "--transcripts"] {
+        let replayed = replay(&sandbox, &format!("{source} --project blog"));
+        assert_eq!(replayed.of_hits("action"), ["touch b"], "{source}");
+    }
+}

@@ -192,3 +192,18 @@ fn no_credential_is_success_and_no_transcript_is_not() {
     let output = Sandbox::new().picket("secrets");
     assert!(output.code == 1 && output.stderr.contains("name others with `--path`"), "{output:?}");
 }
+
+#[test]
+fn it_takes_the_scope_that_a_scan_does() {
+    let key = random(&mut Rng::with_seed(1), MIXED, 36);
+    let sandbox = with(&prompt(&format!("ghp_{key}")));
+    for (flags, count) in [
+        ("--since 2026-01-02 --until 2026-01-02 --project shop --session sess", 1),
+        ("--since 2026-01-03", 0),
+        ("--until 2026-01-01", 0),
+        ("--project blog", 0),
+        ("--session other", 0),
+    ] {
+        assert_eq!(listed(&sandbox, flags).len(), count, "{flags}");
+    }
+}

@@ -1,5 +1,7 @@
 //! Exit codes, help and completions.
 
+use std::net::TcpListener;
+
 use crate::sandbox::{PICKET, Sandbox, call};
 
 #[test]
@@ -17,6 +19,7 @@ fn a_mistake_in_the_options_is_2_and_a_later_failure_is_1() {
         ("log", 0),
         ("allow --list", 0),
         ("resume", 0),
+        ("pause 1d", 0),
         ("why", 1),
         ("allow fnd-0000 --once", 1),
         ("allow --revoke fnd-0000", 1),
@@ -45,6 +48,12 @@ fn a_mistake_in_the_options_is_2_and_a_later_failure_is_1() {
         ("allow --once", 2),
         ("allow fnd-0000 --once --session", 2),
         ("allow fnd-0000 --for 721h", 2),
+        // Self-protection lets `--list` and `--revoke` by, so nothing may be granted beside them.
+        ("allow fnd-0000 --once --list", 2),
+        ("allow fnd-0000 --for 1h --revoke fnd-0000", 2),
+        ("allow --list --revoke fnd-0000", 2),
+        ("secrets --since 1h --until 2h", 2),
+        ("pause 2d", 2),
         ("pause 10", 2),
         ("pause 25h", 2),
         ("rules mode acme.touch block", 2),
@@ -54,6 +63,45 @@ fn a_mistake_in_the_options_is_2_and_a_later_failure_is_1() {
         let output = sandbox.picket(line);
         assert_eq!(output.code, code, "`{line}`: {output:?}");
         assert!(code == 0 || !output.stderr.is_empty(), "`{line}` does not say why");
+    }
+}
+
+#[test]
+fn every_command_knows_an_agent_by_the_same_names() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude.json", "{}");
+    sandbox.write(".claude/projects/shop/a.jsonl", call(1, "ls"));
+    let commands = "init --yes,doctor,log,scan,timeline,secrets,replay,explain ls,hook status,\
+        mcp wrap,mcp unwrap";
+    for command in commands.split(',') {
+        let output = sandbox.picket(&format!("{command} --agent Claude-Code"));
+        assert_eq!(output.code, 0, "`{command}`: {output:?}");
+    }
+}
+
+#[test]
+fn every_command_that_serves_takes_listen() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap();
+    for command in ["collect", "gateway", "watch"] {
+        let output = Sandbox::new().picket(&format!("{command} --listen {address}"));
+        assert!(output.code == 1 && output.stderr.contains(&address.to_string()), "{output:?}");
+    }
+}
+
+#[test]
+fn the_commands_that_try_rules_take_paths() {
+    let sandbox = Sandbox::guarded();
+    sandbox.write("a.jsonl", call(1, "touch marker"));
+    sandbox.write("events", sandbox.picket("scan --path a.jsonl --emit events").stdout);
+    for (command, start) in [
+        ("check", "rules ok: 1 compiled"),
+        ("lint", "no errors"),
+        ("list", "acme.touch\n"),
+        ("test --fixture events", "acme.touch\t"),
+    ] {
+        let output = sandbox.picket(&format!("rules {command} --no-builtin-rules rules"));
+        assert!(output.stdout.starts_with(start), "`{command}`: {output:?}");
     }
 }
 

@@ -139,6 +139,6 @@ fn with_host(address: &str) -> Result<String, Error> {
     match address.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()) {
         Some(("", port)) => Ok(format!("0.0.0.0:{port}")),
         Some((host, _)) if !host.contains('/') => Ok(address.into()),
-        _ => Err(Error::Usage("`--addr` takes HOST:PORT, such as 127.0.0.1:4318".into())),
+        _ => Err(Error::Usage("`--listen` takes HOST:PORT, such as 127.0.0.1:4318".into())),
     }
 }

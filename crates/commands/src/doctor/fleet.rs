@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use picket_fleet::endpoint::Endpoint;
+use picket_fleet::protocol::ClientKind;
 use picket_host::Places;
 
 use super::report::{Level, Problem};
@@ -9,6 +10,11 @@ use crate::policy::shown_time;
 
 /// A laptop that has slept needs a round or two.
 const STALE_SECONDS: i64 = 3600;
+
+/// A gateway guards other machines' agents, so it needs none of its own.
+pub(super) fn is_gateway() -> bool {
+    matches!(Endpoint::open(&Places::here()), Ok(Some(it)) if it.enrolment.kind == ClientKind::Gateway)
+}
 
 pub(super) fn problems() -> Vec<Problem> {
     let endpoint = match Endpoint::open(&Places::here()) {

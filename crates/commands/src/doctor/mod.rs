@@ -39,7 +39,7 @@ pub fn doctor(named: &[&'static Agent], format: Format) -> Result<(), Error> {
     let agents: Vec<_> =
         agents.filter_map(|agent| agent::examine(agent, machine, !named.is_empty())).collect();
     let is_bare = agents.iter().all(|agent| agent.protection == Protection::NotInstalled);
-    let nothing = (is_bare && named.is_empty())
+    let nothing = (is_bare && named.is_empty() && !fleet::is_gateway())
         .then(|| Level::Error.problem("not_installed", "no agent is guarded", "run `picket init`"));
     let problems = nothing
         .into_iter()

@@ -1,4 +1,4 @@
-//! The narrowing that `scan`, `timeline` and `log` share; start at [`Filter`].
+//! The narrowing that the commands about the past share; start at [`Filter`].
 //!
 //! It chooses what is shown, never what is judged: a sequence may begin before `--since`.
 
@@ -93,7 +93,7 @@ impl Filter {
             })
         };
         any(&self.sessions, |start| event.session_id.starts_with(start))
-            && any(&self.projects, |project| is_in(&event.project_path, project))
+            && is_in_any(&event.project_path, &self.projects)
             && (self.since.or(self.until).is_none() || is_in_time())
     }
 
@@ -104,6 +104,11 @@ impl Filter {
 
 fn any(list: &[String], holds: impl Fn(&str) -> bool) -> bool {
     list.is_empty() || list.iter().any(|it| holds(it))
+}
+
+/// Whether the path is in one of [`Filter::projects`], if there are any.
+pub(crate) fn is_in_any(path: &str, projects: &[String]) -> bool {
+    any(projects, |project| is_in(path, project))
 }
 
 fn is_in(path: &str, project: &str) -> bool {

@@ -45,10 +45,7 @@ fn moment(text: &str) -> Option<i64> {
     if let Some(time) = parse(text) {
         return Some(time);
     }
-    let ago = match text.strip_suffix('d') {
-        Some(days) => i64::from(days.parse::<u16>().ok()?).checked_mul(DAY)?,
-        None => policy::length(text).ok()?.as_nanos().try_into().ok()?,
-    };
+    let ago = policy::length(text).ok()?.as_nanos().try_into().ok()?;
     observation::now().checked_sub(ago)
 }
 

@@ -34,8 +34,10 @@ pub fn uninstall(target: &Target, yes: bool) -> Result<(), Error> {
         places.retain(|it| target.settings.is_none() && it.path != settings.path && it.has_hooks());
         places.push(settings.clone());
         if places.iter().any(Settings::has_hooks) {
-            let whom =
-                if target.agents.len() > 1 { "every agent" } else { settings.agent.display_name };
+            let whom = match target.agents[..] {
+                [agent] => agent.display_name.into(),
+                _ => terminal::count(target.agents.len(), "agent"),
+            };
             terminal::confirm(&format!("Stop guarding {whom}?"), is_agreed)?;
             is_agreed = true;
         }

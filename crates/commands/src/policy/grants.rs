@@ -11,10 +11,18 @@ use picket_history::{GrantFile, Grants, JournalError};
 use super::picket_home;
 use crate::{Error, terminal};
 
-/// Reads a length of time such as `10m`.
+/// Reads a length of time such as `10m`, or a number of days such as `7d`.
 pub fn length(text: &str) -> Result<Duration, &'static str> {
-    let length = parse_duration(text).filter(|length| *length >= SignedDuration::from_secs(1));
-    length.map(SignedDuration::unsigned_abs).ok_or("write a length such as `90s`, `10m` or `2h`")
+    let length = match text.strip_suffix('d') {
+        Some(days) => {
+            days.parse::<u16>().ok().map(|it| SignedDuration::from_hours(i64::from(it) * 24))
+        }
+        None => parse_duration(text),
+    };
+    let length = length.filter(|length| *length >= SignedDuration::from_secs(1));
+    length
+        .map(SignedDuration::unsigned_abs)
+        .ok_or("write a length such as `90s`, `10m`, `2h` or `7d`")
 }
 
 /// The pause and the grants that have not ended.

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, BufWriter, Write};
 
+use picket_agents::Agent;
 use picket_event::text::printable;
 use picket_event::{Event, SOURCE_AGENTS, Severity};
 use picket_history::{Entry, Log, Observations};
@@ -18,8 +19,8 @@ use crate::{Error, Format};
 /// Fewer digits than this could be a slip of the hand.
 const FEWEST_DIGITS: usize = 4;
 
-/// Lists the last `count` entries that pass the filter, oldest first.
-pub fn log(count: usize, filter: &Filter, format: Format) -> Result<(), Error> {
+/// Lists the last `count` entries that pass the filter, oldest first. With no `agents`, they are anybody's.
+pub fn log(count: usize, agents: &[&Agent], filter: &Filter, format: Format) -> Result<(), Error> {
     let hunt = filter.check(None)?;
     let hunt = hunt.rules();
     let hunter = RefCell::new(Hunter::new(hunt.as_ref()));
@@ -30,7 +31,8 @@ pub fn log(count: usize, filter: &Filter, format: Format) -> Result<(), Error> {
             timestamp: (&entry.time).into(),
             ..entry.event()
         };
-        filter.admits_finding(&entry.rule_id, Severity::parse(&entry.severity))
+        (agents.is_empty() || agents.iter().any(|it| it.source_agent == event.source_agent))
+            && filter.admits_finding(&entry.rule_id, Severity::parse(&entry.severity))
             && filter.admits(&event, None)
             && hunter.borrow_mut().admits(&event)
     };
@@ -66,7 +68,7 @@ pub fn log(count: usize, filter: &Filter, format: Format) -> Result<(), Error> {
             _ => writeln!(out, "{}  {DIM}({}){DIM:#}", line.trim_end(), terminal::fate(ending))?,
         }
     }
-    if entries.is_empty() && format == Format::Text && filter.is_set() {
+    if entries.is_empty() && format == Format::Text && (filter.is_set() || !agents.is_empty()) {
         writeln!(out, "Nothing in the log passes the filters.")?;
     } else if entries.is_empty() && format == Format::Text {
         writeln!(out, "Hooks have found nothing lately. `picket hook status` shows if they run.")?;
@@ -81,10 +83,11 @@ pub(super) fn action_outcome(entry: &Entry) -> ActionOutcome {
     Observations::new(folder.unwrap_or_default()).outcome_of(entry)
 }
 
-/// The finding with this id or, for a rule's id, its latest that `suits`.
+/// The finding with this id or, for a rule's id, its latest that `suits`, or else its latest.
 pub(super) fn find(id: &str, suits: fn(&Entry) -> bool) -> Result<Entry, Error> {
     let problem = format!("there is no recent finding for `{id}`; `picket log` lists them");
-    look_up(id, suits)?.ok_or(Error::Failed(problem))
+    let found = look_up(id, suits)?.map_or_else(|| look_up(id, |_| true), |it| Ok(Some(it)))?;
+    found.ok_or(Error::Failed(problem))
 }
 
 /// The same in the log, or else in a scan, which also tells how it came about.

@@ -28,7 +28,6 @@ use self::report::{Report, Unrun};
 use self::source::Survey;
 use self::walk::Walk;
 use crate::catalog::{self, Catalog};
-pub use crate::filter::{since, until};
 use crate::terminal::{self, count};
 use crate::{Error, Format, rules};
 
@@ -40,6 +39,8 @@ pub struct Options {
     pub past: Past,
     /// Nanoseconds since 1970.
     pub period: RangeInclusive<i64>,
+    /// As in a [`Filter`](crate::filter::Filter). What was done elsewhere is only history.
+    pub projects: Vec<String>,
     /// The starts of the ids of the sessions to replay. None means all.
     pub sessions: Vec<String>,
     /// Where scripts may call.
@@ -91,6 +92,7 @@ pub fn replay(options: &Options) -> Result<(), Error> {
         let setting =
             Setting { hosts: Some(options.hosts.clone()), keeps_bodies, ..Setting::default() };
         let mut walk = Walk::new(options.period.clone(), setting, book, &rules, &mut report);
+        walk.projects = &options.projects;
         let late =
             merge::in_order(&survey.sources, |turn, source, item| walk.step(turn, source, &item))?;
         if late > 0 {
@@ -99,7 +101,14 @@ pub fn replay(options: &Options) -> Result<(), Error> {
         }
         walk.finish()?;
         if report.totals.events == 0 {
-            return Err(Error::Failed("nothing was recorded in that time".into()));
+            return Err(Error::Failed(
+                if options.projects.is_empty() {
+                    "nothing was recorded in that time"
+                } else {
+                    "nothing was recorded in that project and time"
+                }
+                .into(),
+            ));
         }
     }
     report.finish()?;

@@ -17,6 +17,7 @@ use super::blind::{self, Blind};
 use super::hit::{self, Hit};
 use super::report::Totals;
 use super::source::Item;
+use crate::filter;
 
 /// How many of the latest events are remembered, to notice their copies in other transcripts.
 const REMEMBERED_EVENTS: usize = 1 << 16;
@@ -30,7 +31,9 @@ pub(super) trait Account<'r> {
 
 pub(super) struct Walk<'a, 'r, A> {
     period: RangeInclusive<i64>,
-    /// The time of the latest event in it.
+    /// With any, the events of other projects are only history.
+    pub(super) projects: &'a [String],
+    /// The time of the latest event that was judged.
     last: Option<i64>,
     judge: Judge<'r>,
     history: Memory,
@@ -58,6 +61,7 @@ impl<'a, 'r, A: Account<'r>> Walk<'a, 'r, A> {
             rules.iter().filter(|it| it.behaviour().is_some_and(|it| it.interval.is_some()));
         Self {
             period,
+            projects: &[],
             last: None,
             // A hook passes over a rule that can only fail, as one does that lacks its body.
             judge: Judge::new(book, Search::Exhaustive, setting),
@@ -113,7 +117,7 @@ impl<'a, 'r, A: Account<'r>> Walk<'a, 'r, A> {
             return Ok(());
         }
         self.judge.set_time(time);
-        if time < *self.period.start() {
+        if time < *self.period.start() || !filter::is_in_any(&event.project_path, self.projects) {
             self.judge.recall(event, recorded, &mut self.history);
         } else {
             let verdict = self.judge.judge_as(event.into(), recorded, &mut self.history);

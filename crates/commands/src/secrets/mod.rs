@@ -15,6 +15,7 @@ use picket_sources::{Discovery, Transcript};
 
 use self::list::List;
 use self::reader::{Batch, Search};
+use crate::filter::Filter;
 use crate::scan::pool::{self, Outbox};
 use crate::{Error, Format, scan, terminal};
 
@@ -26,6 +27,8 @@ pub struct Options {
     /// Whose usual folders to search. With no paths either, it is everybody's.
     pub agents: Vec<&'static Agent>,
     pub paths: Vec<PathBuf>,
+    /// Only its times, projects and sessions count.
+    pub filter: Filter,
     /// Whether to list what looks like a placeholder, too.
     pub all: bool,
     pub format: Format,
@@ -41,10 +44,11 @@ struct Coverage {
 
 /// What it finds does not make it fail. It fails if no transcript could be read.
 pub fn secrets(options: &Options) -> Result<(), Error> {
+    options.filter.check(None)?;
     let discovery = scan::discover(&options.agents, &options.paths);
     let (mut list, mut coverage) = (List::default(), Coverage::default());
     discovery.problems.iter().try_for_each(|problem| coverage.warn(&problem.to_string()))?;
-    read_all(&discovery, Search::Detected { all: options.all }, |batch| {
+    read_all(&discovery, &options.filter, Search::Detected { all: options.all }, |batch| {
         coverage.transcripts += batch.transcripts;
         list.passed_over |= batch.passed_over;
         batch.sightings.into_iter().for_each(|sighting| list.add(sighting));
@@ -63,7 +67,7 @@ pub fn secrets(options: &Options) -> Result<(), Error> {
     }
     let known = list.known()?;
     if !known.is_empty() {
-        read_all(&discovery, Search::Repeated(&known), |batch| {
+        read_all(&discovery, &options.filter, Search::Repeated(&known), |batch| {
             batch.sightings.into_iter().for_each(|sighting| list.add(sighting));
             Ok(())
         })?;
@@ -80,11 +84,14 @@ pub fn secrets(options: &Options) -> Result<(), Error> {
 
 fn read_all(
     discovery: &Discovery,
+    filter: &Filter,
     search: Search<'_>,
     take: impl FnMut(Batch) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let worker = || {
-        |transcript: &Transcript, outbox: &Outbox<Batch>| reader::read(transcript, search, outbox)
+        |transcript: &Transcript, outbox: &Outbox<Batch>| {
+            reader::read(transcript, filter, search, outbox);
+        }
     };
     pool::in_order(&discovery.transcripts, pool::threads(), worker, take)
 }

@@ -8,6 +8,7 @@ use picket_records::credentials;
 use picket_sources::{Problem, Transcript, Visitor, Wanted};
 
 use super::list::{Known, Part, Place, Sighting, kept};
+use crate::filter::{self, Filter};
 use crate::scan::pool::Outbox;
 
 /// A batch is handed on when it has this many sightings and warnings.
@@ -33,14 +34,23 @@ pub(super) struct Batch {
     pub(super) transcripts: u64,
 }
 
-pub(super) fn read(transcript: &Transcript, search: Search<'_>, outbox: &Outbox<Batch>) {
-    let mut pass = Pass { search, batch: Batch::default(), outbox };
+pub(super) fn read(
+    transcript: &Transcript,
+    filter: &Filter,
+    search: Search<'_>,
+    outbox: &Outbox<Batch>,
+) {
+    let time = filter::of_file(&transcript.path);
+    let mut pass = Pass { filter, time, search, batch: Batch::default(), outbox };
     let totals = transcript.read(Wanted { diffs: false, ..Wanted::EVERYTHING }, &mut pass);
     pass.batch.transcripts = u64::from(!totals.failed || totals.records > 0);
     pass.hand_on(0);
 }
 
 struct Pass<'a> {
+    filter: &'a Filter,
+    /// That of the events that have none.
+    time: Option<i64>,
     search: Search<'a>,
     batch: Batch,
     outbox: &'a Outbox<Batch>,
@@ -48,6 +58,9 @@ struct Pass<'a> {
 
 impl Visitor for Pass<'_> {
     fn event(&mut self, event: &mut Event<'_>) {
+        if !self.filter.admits(event, self.time) {
+            return;
+        }
         let Event { content, tool_input, tool_result, .. } = &*event;
         if content.truncated || tool_input.truncated || tool_result.truncated {
             let place = place(event, Part::Other).spelt();

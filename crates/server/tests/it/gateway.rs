@@ -10,6 +10,8 @@ const RULE: &str = "title: Code name\nid: acme-code-name\nlevel: high\nlogsource
 fn enrol(machine: &Machine, server: &Server) {
     let key = server.key(json!({"kind": "gateway"}));
     machine.ok(&["enroll", &server.url, "--key", &key, "--gateway"]);
+    // It needs no hooks.
+    machine.ok(&["doctor"]);
 }
 
 fn start(machine: &Machine) -> (Running, Caller) {
