@@ -3,18 +3,7 @@
 use picket_event::{EventType, Field};
 use picket_expr::{Function, Loop};
 
-use crate::compile;
-
 const MANUAL: &str = include_str!("../../../../docs/expressions.md");
-
-#[test]
-fn examples_load_without_a_warning() {
-    let examples: Vec<_> = MANUAL.split("```").filter_map(|it| it.strip_prefix("cel")).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        assert_eq!(compile(example).1, [], "{example}");
-    }
-}
 
 #[test]
 fn every_name_is_listed() {

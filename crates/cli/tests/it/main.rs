@@ -1,4 +1,4 @@
-//! The executables, as a person and an agent use them. The commands in these tests are never run.
+//! The executables, as a person and an agent use them. A command that rules are given is never run.
 
 #![cfg(test)]
 
@@ -14,12 +14,12 @@ mod definitions;
 mod delivery;
 mod doctor;
 mod gateway;
-mod guide;
 mod hook;
 mod indicators;
 mod init;
 mod inspect;
 mod install;
+mod manual;
 mod mcp;
 mod observations;
 mod outcomes;

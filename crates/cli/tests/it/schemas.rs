@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::sandbox::{PICKET, Sandbox, payload, repository};
 
 /// Says why a record does not fit what `picket schema` prints for these arguments.
-fn validator(arguments: &str) -> impl Fn(&Value) -> Result<(), String> + use<> {
+pub(crate) fn validator(arguments: &str) -> impl Fn(&Value) -> Result<(), String> + use<> {
     let schema = Sandbox::new().picket(&format!("schema {arguments}")).stdout.parse().unwrap();
     let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
     compiler.add_resource("urn:picket:record", schema).unwrap();

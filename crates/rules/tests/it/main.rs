@@ -57,23 +57,3 @@ fn bad_rules() {
         insta::assert_snapshot!(render(&problems));
     });
 }
-
-#[test]
-fn the_examples_in_the_manual_have_no_problems() {
-    let blocks = include_str!("../../../../docs/rules.md").split("```");
-    let examples: Vec<_> =
-        blocks.filter_map(|block| block.strip_prefix("yaml")).map(str::trim_start).collect();
-    assert!(!examples.is_empty());
-    let (mut definitions, mut problems) = (Definitions::default(), Vec::new());
-    for example in examples {
-        let source = Source::new("example.yaml", example);
-        if example.starts_with("rule_id:") {
-            Companion::parse(&source, &mut problems);
-        } else if example.starts_with("id:") {
-            Rule::parse(&source, &definitions, &mut problems);
-        } else {
-            definitions = definitions.with(&[vec![source]], &mut problems);
-        }
-    }
-    assert_eq!(render(&problems), "");
-}

@@ -24,13 +24,6 @@ fn the_starting_policy_enforces_seven_rules_and_asks_past_a_limit() {
 }
 
 #[test]
-fn the_example_in_the_manual_is_valid() {
-    let mut blocks = include_str!("../../../../docs/policy.md").split("```");
-    let example = blocks.find_map(|block| block.strip_prefix("yaml")).unwrap();
-    assert_eq!(parse(example).unwrap().modes.len(), 2);
-}
-
-#[test]
 fn a_scripts_host_is_a_name_or_an_address_with_at_most_a_port() {
     let hosts = |entry| parse(&format!("version: 1\nscript_hosts: ['{entry}']"));
     for entry in ["hooks.example", "*.example:8443", "127.0.0.1:80", "[::1]", "[::1]:81"] {
