@@ -166,11 +166,19 @@ fn a_hook_writes_down_nothing_that_was_matched() {
 }
 
 #[test]
-fn a_scan_shows_nothing_that_was_matched() {
+fn a_scan_a_replay_and_a_timeline_show_nothing_that_was_matched() {
     let sandbox = with("action: redact");
     sandbox.write(".claude/projects/shop/session.jsonl", call(1, &format!("pay {SECRET}")));
-    for flags in [FLAGS, "--rules-dir rules --emit events", "--rules-dir rules --format text"] {
-        let shown = sandbox.picket(&format!("scan {flags}")).shown();
+    for line in [
+        &format!("scan {FLAGS}"),
+        "scan --rules-dir rules --emit events",
+        "scan --rules-dir rules --format text",
+        "replay rules --transcripts",
+        "replay rules --transcripts --format json",
+        "timeline --rules-dir rules --rule ticket",
+        "timeline --rules-dir rules --rule ticket --format json --content full",
+    ] {
+        let shown = sandbox.picket(line).shown();
         assert!(shown.contains("pay [REDACTED]") && !shown.contains(SECRET), "{shown}");
     }
 }

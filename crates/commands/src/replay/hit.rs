@@ -52,6 +52,8 @@ pub(super) fn hits<'v, 'r>(
     for hit in &mut hits {
         let own = runs.iter().filter(|ran| ran.rule_id == hit.rule.id());
         hit.output = own.flat_map(|ran| ran.output.lines()).collect::<Vec<_>>().join("\n");
+        verdict.conceal(&mut hit.output);
+        hit.error.iter_mut().for_each(|error| verdict.conceal(error));
     }
     hits
 }

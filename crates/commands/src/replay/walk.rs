@@ -167,6 +167,10 @@ impl<'a, 'r, A: Account<'r>> Walk<'a, 'r, A> {
         }
         let is_unread = verdict.gaps.iter().any(|gap| matches!(gap.cause, Cause::Shell(_)));
         self.report.totals().unverified += u64::from(is_unread);
-        self.report.add(event, time, &hit::hits(verdict, self.judge.runs(), lacks))
+        self.report.add(
+            &verdict.concealed(event),
+            time,
+            &hit::hits(verdict, self.judge.runs(), lacks),
+        )
     }
 }

@@ -176,21 +176,22 @@ struct Collector<'a, 'r> {
 impl Visitor for Collector<'_, '_> {
     fn event(&mut self, event: &mut Event<'_>) {
         let (filter, Sieve { hunter, judge }) = (&self.options.filter, &mut *self.sieve);
-        let has_finding = judge.as_mut().is_none_or(|judge| {
-            let verdict = judge.judge((&*event).into(), &mut self.history);
+        let verdict = judge.as_mut().map(|it| it.judge((&*event).into(), &mut self.history));
+        let has_finding = verdict.as_ref().is_none_or(|verdict| {
             let mut found = verdict.matches.iter().filter(|it| it.is_finding);
             found.any(|it| filter.admits_finding(it.rule.id(), Some(it.rule.severity())))
         });
         if !(has_finding && filter.admits(event, self.time) && hunter.admits(event)) {
             return;
         }
+        if self.options.format == Format::Json {
+            let digest = self.sha256.get_or_insert_with(|| self.transcript.sha256());
+            event.evidence.sha256 = digest.clone().into();
+        }
+        let shown = verdict.unwrap_or_default().concealed(event);
         let output = match self.options.format {
-            Format::Text => table::row(event),
-            Format::Json => {
-                let digest = self.sha256.get_or_insert_with(|| self.transcript.sha256());
-                event.evidence.sha256 = digest.clone().into();
-                json::record(self.encoder, event)
-            }
+            Format::Text => table::row(&shown),
+            Format::Json => json::record(self.encoder, &shown),
         };
         self.part.sessions.add(Key::of(event), &event.project_path, Entry::new(event, output));
     }
