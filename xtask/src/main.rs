@@ -1,11 +1,17 @@
 //! `cargo xtask`: the tasks that developers and CI share; start at [`USAGE`].
 //!
-//! They are Rust rather than scripts, so the toolchain is all that they need, with Node for the page.
+//! They are Rust rather than scripts, so the toolchain is all that they need, with Node for the pages.
 
+mod deb;
+mod dist;
+mod help;
+mod man;
 mod manual;
+mod notices;
 mod web;
 
 use std::error::Error;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
@@ -18,7 +24,10 @@ Usage: cargo xtask TASK
   ci             check formatting and lints, run every test, and build the pages and the executables
   web            build the pages and the extension alone, as any build does when they have changed
   gen [--check]  write the generated pages in docs and the pages' types, or fail if one is stale
-  bench [FLAGS]  time a release build against its targets; `bench --help` has the flags";
+  bench [FLAGS]  time a release build against its targets; `bench --help` has the flags
+  dist [--from FOLDER]
+                 pack a release build, or the executables in FOLDER, into target/dist
+  notices        print the licences of the crates and npm packages that the executables hold";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args().skip(1).collect();
@@ -28,6 +37,9 @@ fn main() -> ExitCode {
         ["gen"] => write_pages(),
         ["gen", "--check"] => check_pages(),
         ["bench", flags @ ..] => bench(flags),
+        ["dist"] => dist::build().and_then(|folder| dist::pack(&folder)),
+        ["dist", "--from", folder] => dist::pack(folder.as_ref()),
+        ["notices"] => notices::render().and_then(|it| Ok(write!(io::stdout(), "{it}")?)),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -84,7 +96,7 @@ fn pages() -> Result<[(&'static str, String); 7]> {
 }
 
 fn printed_by(program: &mut Command) -> Result<String> {
-    let output = program.output()?;
+    let output = program.output().map_err(|error| cannot_start(program, &error))?;
     if !output.status.success() {
         return Err(String::from_utf8_lossy(&output.stderr).into());
     }
@@ -92,9 +104,13 @@ fn printed_by(program: &mut Command) -> Result<String> {
 }
 
 fn succeed(program: &mut Command) -> Result {
-    let name = program.get_program().display().to_string();
-    let status = program.status().map_err(|error| format!("cannot start `{name}`: {error}"))?;
+    let status = program.status().map_err(|error| cannot_start(program, &error))?;
+    let name = program.get_program().display();
     if status.success() { Ok(()) } else { Err(format!("`{name}` failed").into()) }
+}
+
+fn cannot_start(program: &Command, error: &io::Error) -> String {
+    format!("cannot start `{}`: {error}", program.get_program().display())
 }
 
 fn write_pages() -> Result {
@@ -132,9 +148,12 @@ fn cargo(words: &str, more: &[&str]) -> Result {
 
 /// The folder of the executables that are built without `--release`.
 fn built() -> Result<PathBuf> {
+    Ok(target()?.join("debug"))
+}
+
+fn target() -> Result<PathBuf> {
     let runner = env::current_exe()?;
-    let target = runner.ancestors().nth(2).ok_or("the task runner is outside a target folder")?;
-    Ok(target.join("debug"))
+    Ok(runner.ancestors().nth(2).ok_or("the task runner is outside a target folder")?.into())
 }
 
 fn root() -> PathBuf {

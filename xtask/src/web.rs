@@ -1,7 +1,7 @@
 //! Runs the scripts of the npm package in `web`; start at [`make`].
 
-use std::fs;
 use std::process::Command;
+use std::{fs, io};
 
 use crate::{Result, built, printed_by, root, succeed};
 
@@ -9,7 +9,7 @@ use crate::{Result, built, printed_by, root, succeed};
 pub(crate) fn make() -> Result {
     let mut node = Command::new("node");
     node.arg("make.js").env("CARGO_PKG_VERSION", env!("CARGO_PKG_VERSION"));
-    succeed(node.current_dir(root().join("web")))
+    succeed(node.current_dir(root().join("web")).stdout(io::stderr()))
         .map_err(|error| format!("the pages need Node 20.19 or newer, and npm: {error}").into())
 }
 
