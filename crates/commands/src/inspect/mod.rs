@@ -54,6 +54,7 @@ pub(crate) type Caller = Box<dyn Fn() -> Origin + Send + Sync>;
 
 /// A proxy that is at work on threads of its own. Dropping it removes its files.
 pub(crate) struct Inspection {
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only the sensor asks"))]
     pub(crate) address: SocketAddr,
     /// What the agent's environment is to have, or to lose.
     pub(crate) variables: Vec<(String, Option<OsString>)>,
