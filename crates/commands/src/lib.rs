@@ -18,6 +18,7 @@ pub mod hooks;
 pub mod inspect;
 pub mod inventory;
 pub mod mcp;
+mod options;
 pub mod policy;
 pub mod replay;
 mod resident;
@@ -30,6 +31,7 @@ pub mod secrets;
 pub mod ship;
 mod terminal;
 pub mod timeline;
+mod transcripts;
 pub mod watch;
 
 use std::fmt::Display;

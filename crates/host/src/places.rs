@@ -79,6 +79,16 @@ impl Places {
         named.map(Into::into).or_else(|| self.usual_policy().filter(|path| is_there(path)))
     }
 
+    /// Where hooks keep what they remember: in the folder that `--state-db` names, or else in Picket's.
+    pub fn sessions(&self, named: Option<&Path>) -> Option<PathBuf> {
+        match named {
+            // numbat has a database there.
+            Some(path) if path.is_file() => Some(path.with_added_extension("d")),
+            Some(path) => Some(path.into()),
+            None => self.picket_home.as_ref().map(|folder| folder.join("sessions")),
+        }
+    }
+
     pub fn system_policy(&self) -> Option<PathBuf> {
         Some(self.system_folder.as_ref()?.join(POLICY)).filter(|path| is_there(path))
     }

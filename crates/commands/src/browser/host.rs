@@ -13,7 +13,7 @@ use super::judge::Tabs;
 use super::rules::{self, CAPABILITIES};
 use super::wire::{self, Reply};
 use crate::resident::desk::Desk;
-use crate::{Error, policy};
+use crate::{Error, options};
 
 /// How many messages are in hand at once, so that one tab's script or scan does not hold up the others.
 const CLERKS: usize = 4;
@@ -23,9 +23,8 @@ pub fn host(caller: &[String]) -> Result<(), Error> {
     if !caller.iter().any(|it| CALLERS.contains(&&**it)) {
         return Err(Error::Usage("only Picket's extension starts this command".into()));
     }
-    let file = Some(policy::picket_home()?.join("findings.ndjson"));
-    let (source, records) =
-        ((SourceType::Extension, CAPABILITIES), RecordOptions { file, ..RecordOptions::default() });
+    let source = (SourceType::Extension, CAPABILITIES);
+    let records = options::with_sink(RecordOptions::default())?;
     let desk = match Desk::open(source, &RuleOptions::default(), &records, false, CLERKS) {
         Ok(desk) => desk,
         Err(error) => {

@@ -8,7 +8,7 @@ mod history;
 mod judge;
 mod request;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::num::NonZero;
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -27,7 +27,7 @@ use crate::resident::output::Output;
 use crate::resident::queue::{Crew, Queue};
 use crate::resident::reload::{self, Crews};
 use crate::resident::server::{Server, TIMEOUTS, Timeouts};
-use crate::{Error, Format, catalog, scan, terminal};
+use crate::{Error, Format, options, terminal};
 
 /// How long the judges have for what is left once the connections have been drained.
 const LAST_JOBS: Duration = Duration::from_secs(2);
@@ -99,13 +99,9 @@ impl Crews for Shared {
 
 /// Runs until SIGINT or SIGTERM. Findings do not make it fail.
 pub fn collect(Options { address, rules, records, format }: &Options) -> Result<(), Error> {
-    if let Some(flaw) = catalog::flaw(rules).or(scan::flaw(records)) {
-        return Err(Error::Usage(flaw.into()));
-    }
+    options::check(rules, records)?;
     let address = with_host(address)?;
-    let asks_for_records = (records.emit.events || records.emit.indicators) && !records.has_sink();
-    let is_watched = io::stdout().is_terminal() && !asks_for_records;
-    let reports = format.map_or(is_watched, |format| format == Format::Text);
+    let reports = options::reports(*format, records);
 
     let shared = Arc::new(Shared::open(records, reports)?);
     reload::follow(rules, &shared)?;

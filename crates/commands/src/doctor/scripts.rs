@@ -1,7 +1,7 @@
 //! The scripts that have failed in hooks lately; start at [`problems`].
 
 use picket_history::observation;
-use picket_host::{paths, scripts};
+use picket_host::{Places, scripts};
 use picket_script::Tally;
 
 use super::report::{self, Level, Problem};
@@ -10,8 +10,7 @@ use super::report::{self, Level, Problem};
 const DAY: i64 = 24 * 3600 * 1_000_000_000;
 
 pub(super) fn problems() -> Vec<Problem> {
-    let tallies =
-        paths::picket_home().map(|home| scripts::stores(&home.join("sessions")).tallies());
+    let tallies = Places::here().sessions(None).map(|folder| scripts::stores(&folder).tallies());
     let warning = |message: &str, fix| Level::Warning.problem("script_failed", message, fix);
     let tallies = match tallies.transpose() {
         Ok(tallies) => tallies.unwrap_or_default(),

@@ -75,7 +75,7 @@ fn protection(settings: &Settings<'_>) -> Protection {
 }
 
 fn rules(bundle: &Bundle, book: Rulebook<'_>, places: &Places) -> Vec<RuleStatus> {
-    let stores = places.picket_home.as_ref().map(|home| scripts::stores(&home.join("sessions")));
+    let stores = places.sessions(None).map(|folder| scripts::stores(&folder));
     let mut tallies =
         BTreeMap::from_iter(stores.and_then(|it| it.tallies().ok()).unwrap_or_default());
     let has_worker = paths::sibling(EXECUTABLE).is_ok_and(|path| path.is_file());

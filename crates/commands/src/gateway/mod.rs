@@ -10,7 +10,7 @@ mod metrics;
 mod model;
 mod request;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -35,7 +35,7 @@ use crate::carrier::upstream::Client;
 use crate::resident::desk::Desk;
 use crate::resident::locked;
 use crate::resident::server::Server;
-use crate::{Error, Format, fleet, terminal};
+use crate::{Error, Format, fleet, options, terminal};
 
 /// For each provider, the variable that its clients read, and what follows the address in it.
 const VARIABLES: [(Provider, &str, &str); 3] = [
@@ -71,8 +71,7 @@ pub fn gateway(options: &Options) -> Result<(), Error> {
     let (config, records) = (Config::of(options)?, &options.records);
     let endpoint = enrolled()?;
     let address = address(&config, endpoint.is_some())?;
-    let is_watched = io::stdout().is_terminal() && (!records.emit.events || records.has_sink());
-    let reports = options.format.map_or(is_watched, |format| format == Format::Text);
+    let reports = options::reports(options.format, records);
     let host = (SourceType::Gateway, Capabilities::HOOKS);
     let desk = Desk::open(host, &options.rules, records, reports, usize::MAX)?;
     let tls = HttpsConnectorBuilder::new()

@@ -13,7 +13,7 @@ use picket_host::{Cache, Flags, Pins, Places, RuleOptions, Storage, paths};
 use super::cache::{build, warm};
 use super::{Report, Target, failed, line, working};
 use crate::catalog::{self, Catalog};
-use crate::{Error, scan, terminal};
+use crate::{Error, options, terminal};
 
 /// Installs hooks with these flags. Records go to a file in Picket's folder unless `flags` has a sink,
 /// or `to_stream` is set.
@@ -66,6 +66,7 @@ pub(crate) fn prepared(
     if let Some(flaw) = flaw(flags, to_stream) {
         return Err(Error::Usage(flaw.into()));
     }
+    options::check(&flags.rules, &flags.records)?;
     let flags = baked(flags, to_stream, managed)?;
     let executable = paths::sibling("picket-hook").map_err(failed)?;
     if !executable.is_file() {
@@ -89,7 +90,7 @@ fn flaw(flags: &Flags, to_stream: bool) -> Option<&'static str> {
             "`--enforce` needs a policy and rule folders without `$` or `~`, which an agent's settings could move",
         )
     } else {
-        catalog::flaw(rules).or(scan::flaw(records))
+        None
     }
 }
 

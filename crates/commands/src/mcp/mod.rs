@@ -23,7 +23,7 @@ use picket_proxy::mcp::{Conversation, Relayed, Side};
 pub use self::wrap::{unwrap, wrap};
 use crate::resident::desk::Desk;
 use crate::resident::locked;
-use crate::{Error, policy};
+use crate::{Error, options};
 
 /// The most that one message may take.
 const LINE_BYTES: u64 = 32 << 20;
@@ -44,14 +44,12 @@ pub fn proxy(
     name: Option<String>,
     command: &[OsString],
     rules: &RuleOptions,
-    mut records: RecordOptions,
+    records: RecordOptions,
 ) -> Result<(), Error> {
     let [program, arguments @ ..] = command else {
         return Err(Error::Usage("no server is named".into()));
     };
-    if !records.has_sink() {
-        records.file = Some(policy::picket_home()?.join("findings.ndjson"));
-    }
+    let records = options::with_sink(records)?;
     let desk = Desk::open((SourceType::Mcp, Capabilities::HOOKS), rules, &records, false, 2)?;
     let started =
         Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();

@@ -7,7 +7,7 @@ use picket_agents::Agent;
 use picket_event::text::printable;
 use picket_event::{Event, SOURCE_AGENTS, Severity};
 use picket_history::{Entry, Log, Observations};
-use picket_host::Flags;
+use picket_host::{Flags, Places};
 use picket_records::{ActionOutcome, id};
 
 use super::picket_home;
@@ -79,7 +79,7 @@ pub fn log(count: usize, agents: &[&Agent], filter: &Filter, format: Format) -> 
 /// What became of an entry's action, as far as its session's log tells.
 pub(super) fn action_outcome(entry: &Entry) -> ActionOutcome {
     let named = Flags::parse(&entry.arguments).ok().and_then(|flags| flags.state);
-    let folder = named.or_else(|| Some(picket_home().ok()?.join("sessions")));
+    let folder = Places::here().sessions(named.as_deref());
     Observations::new(folder.unwrap_or_default()).outcome_of(entry)
 }
 

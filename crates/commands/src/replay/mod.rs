@@ -74,8 +74,7 @@ pub fn replay(options: &Options) -> Result<(), Error> {
     let mut unrun = unrun(&mut catalog)?;
     let mut loaded = catalog.loaded();
     if let Past::Journals(folder) = &options.past
-        && let Some(folder) =
-            folder.clone().or(Places::here().picket_home.map(|it| it.join("sessions")))
+        && let Some(folder) = Places::here().sessions(folder.as_deref())
     {
         loaded.capabilities = crate::run::recorded::in_logs(&folder);
     }

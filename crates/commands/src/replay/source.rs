@@ -9,13 +9,13 @@ use picket_agents::Agent;
 use picket_event::{Body, Event, Text};
 use picket_history::observation::{self, LOGS_KEPT_FOR};
 use picket_history::{Observation, Observations};
-use picket_host::{paths, scripts};
+use picket_host::{Places, scripts};
 use picket_sources::{Problem, Transcript, Visitor, Wanted};
 
 use super::{Options, Past};
-use crate::scan::pool::{self, Outbox};
 use crate::terminal::{self, count};
-use crate::{Error, filter, scan};
+use crate::transcripts::pool::{self, Outbox};
+use crate::{Error, filter, transcripts};
 
 /// How many problems are written out. The rest are counted.
 const SHOWN_PROBLEMS: usize = 20;
@@ -93,12 +93,7 @@ impl Survey {
     }
 
     fn add_logs(&mut self, folder: Option<&Path>) -> Result<(), Error> {
-        let folder = match folder {
-            // As for a hook, since the flag once named a database.
-            Some(path) if path.is_file() => Some(path.with_added_extension("d")),
-            Some(path) => Some(path.to_owned()),
-            None => paths::picket_home().map(|home| home.join("sessions")),
-        };
+        let folder = Places::here().sessions(folder);
         let folder = folder.ok_or(Error::Usage("there is no home; add `--state-db`".into()))?;
         let (logs, mut outlines) = (Observations::new(folder), BTreeMap::<_, Outline>::new());
         let gaps = logs.read_all(i64::MIN, |it| {
@@ -129,7 +124,7 @@ impl Survey {
         paths: &[PathBuf],
         wanted: Wanted,
     ) -> Result<(), Error> {
-        let discovery = scan::discover(agents, paths);
+        let discovery = transcripts::discover(agents, paths);
         let problems: Vec<_> = discovery.problems.iter().map(ToString::to_string).collect();
         self.warn(&problems, problems.len() as u64)?;
         let worker = || {
@@ -140,13 +135,11 @@ impl Survey {
             self.sources.extend((!source.outline.sessions.is_empty()).then_some(source));
             Ok::<_, io::Error>(())
         })?;
-        let failure =
-            match (self.sources.is_empty(), discovery.transcripts.is_empty(), paths.is_empty()) {
-                (false, ..) => return Ok(()),
-                (_, false, _) => "no transcript has an event",
-                (_, _, false) => "found no transcript at `--path`",
-                _ => "found no transcript in the usual folders; name others with `--path`",
-            };
+        let failure = match discovery.transcripts.len() {
+            _ if !self.sources.is_empty() => return Ok(()),
+            0 => transcripts::none_read(0, paths),
+            _ => "no transcript has an event",
+        };
         Err(Error::Failed(failure.into()))
     }
 

@@ -26,7 +26,7 @@ use super::output::{Batch, Output};
 use super::queue::{Crew, Queue};
 use super::reload::{self, Crews};
 use super::{Resident, locked};
-use crate::{Error, catalog, policy, scan};
+use crate::{Error, options, policy};
 
 /// The most threads that compute, and how many there are if they may also wait for a script or a scan.
 const BUSY_JUDGES: usize = 8;
@@ -64,11 +64,12 @@ impl Desk {
         reports: bool,
         load: usize,
     ) -> Result<Arc<Self>, Error> {
+        options::check(rules, records)?;
         let unfit = (records.schema == Schema::Legacy)
             .then_some("schema 0.3.0 has no form for a proxy's records");
         let unfit = unfit
             .or(records.emit.indicators.then_some("a proxy emits only `findings` and `events`"));
-        if let Some(flaw) = catalog::flaw(rules).or(scan::flaw(records)).or(unfit) {
+        if let Some(flaw) = unfit {
             return Err(Error::Usage(flaw.into()));
         }
         let picket_home = policy::picket_home()?;

@@ -22,7 +22,7 @@ use crate::inspect::{self, Inspection};
 use crate::resident::desk::Desk;
 use crate::resident::locked;
 use crate::terminal::count;
-use crate::{Error, policy};
+use crate::{Error, options};
 
 #[derive(Debug)]
 pub struct Options {
@@ -37,9 +37,7 @@ pub struct Options {
 
 /// Ends this process as the agent's ends, and so returns only an error.
 pub fn run(mut options: Options) -> Result<(), Error> {
-    if !options.records.has_sink() {
-        options.records.file = Some(policy::picket_home()?.join("findings.ndjson"));
-    }
+    options.records = options::with_sink(options.records)?;
     if options.senses {
         #[cfg(target_os = "linux")]
         return sensor::run(&options);

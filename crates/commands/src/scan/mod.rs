@@ -5,7 +5,6 @@ mod activity;
 mod listing;
 mod output;
 mod page;
-pub(crate) mod pool;
 mod reader;
 pub(crate) mod recall;
 mod report;
@@ -13,15 +12,14 @@ mod sarif;
 pub(crate) mod step;
 mod views;
 
-use std::env;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use picket_agents::Agent;
 use picket_event::{Severity, words};
 use picket_host::records::RecordOptions;
-use picket_host::{Places, RuleOptions, Storage, paths};
-use picket_records::{Content, Level};
+use picket_host::{Places, RuleOptions, Storage};
+use picket_records::Level;
 use picket_rules::compiled::RuleSet;
 use picket_sources::Discovery;
 
@@ -29,9 +27,10 @@ pub use self::activity::Kind;
 use self::output::Output;
 use self::reader::{Batch, Plan, Reader, Wish};
 use self::views::Views;
-use crate::Error;
-use crate::catalog::{self, Catalog};
+use crate::catalog::Catalog;
 use crate::filter::Filter;
+use crate::transcripts::{discover, pool};
+use crate::{Error, options};
 
 words! {
     /// What goes to standard output.
@@ -62,8 +61,7 @@ pub struct Options {
 
 impl Options {
     fn form(&self) -> Form {
-        let emit = self.records.emit;
-        let asks_for_records = (emit.events || emit.indicators) && !self.records.has_sink();
+        let asks_for_records = options::needs_stdout(&self.records);
         let is_for_person =
             io::stdout().is_terminal() || !self.show.is_empty() || self.page.is_some();
         self.format.unwrap_or(if is_for_person && !asks_for_records {
@@ -77,9 +75,7 @@ impl Options {
 /// Writes records, or a report if a person is looking. Findings make it fail only with `fail_on`.
 pub fn scan(options: &Options) -> Result<(), Error> {
     let Options { rules, records, .. } = options;
-    if let Some(flaw) = catalog::flaw(rules).or(flaw(records)) {
-        return Err(Error::Usage(flaw.into()));
-    }
+    options::check(rules, records)?;
     let form = options.form();
     if form == Form::Sarif && !options.show.is_empty() {
         return Err(Error::Usage(
@@ -140,13 +136,7 @@ pub fn scan(options: &Options) -> Result<(), Error> {
     if output.has_findings() {
         recall::remember(options);
     }
-    output.finish(discovery.transcripts.len(), !options.paths.is_empty())
-}
-
-/// What is contradictory in the options, if anything.
-pub(crate) fn flaw(records: &RecordOptions) -> Option<&'static str> {
-    (records.content == Content::Full && !records.emit.events)
-        .then_some("`--content full` is about event records; add `--emit all`")
+    output.finish(discovery.transcripts.len(), &options.paths)
 }
 
 /// Whether `file` is an input that is not a transcript itself, and so is not protected as one: a
@@ -161,17 +151,4 @@ fn is_input(file: &Path, named: &[PathBuf], discovery: &Discovery) -> bool {
 /// The agents that `--agent` can name.
 pub fn agents() -> Vec<&'static Agent> {
     picket_sources::agents()
-}
-
-/// With no agents and no paths, it searches every agent's usual folders.
-pub(crate) fn discover(agents: &[&'static Agent], paths: &[PathBuf]) -> Discovery {
-    let (mut discovery, home) = (Discovery::default(), paths::home());
-    let agents = if agents.is_empty() && paths.is_empty() { &self::agents() } else { agents };
-    for agent in agents {
-        discovery.add_agent(agent, home.as_deref(), &|name| env::var_os(name));
-    }
-    for path in paths {
-        discovery.add_path(path);
-    }
-    discovery
 }

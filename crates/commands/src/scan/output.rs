@@ -12,7 +12,7 @@ use picket_sources::Transcript;
 
 use super::reader::{Batch, Plan};
 use super::views::Views;
-use crate::Error;
+use crate::{Error, transcripts};
 
 pub(super) struct Output<'a> {
     plan: Plan<'a>,
@@ -85,17 +85,12 @@ impl<'a> Output<'a> {
         self.summary.findings_emitted > 0 || self.views.report.total() > 0
     }
 
-    /// `has_paths` says that the user named the places to search.
-    pub(super) fn finish(mut self, discovered: usize, has_paths: bool) -> Result<(), Error> {
+    /// `paths` are the places that the user has named.
+    pub(super) fn finish(mut self, discovered: usize, paths: &[PathBuf]) -> Result<(), Error> {
         self.write_indicators()?;
         let ScanSummary { artifacts_scanned: parsed, findings_emitted: findings, .. } =
             self.summary;
-        let failure = match (discovered, parsed) {
-            (0, _) if has_paths => Some("found no transcript at `--path`"),
-            (0, _) => Some("found no transcript in the usual folders; name others with `--path`"),
-            (_, 0) => Some("could not read any transcript"),
-            _ => None,
-        };
+        let failure = (parsed == 0).then(|| transcripts::none_read(discovered, paths));
         self.progress = None;
         let is_whole = failure.is_none() && self.failed_files == 0;
         self.views.finish(self.plan.rules, &self.summary, is_whole)?;

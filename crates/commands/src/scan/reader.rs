@@ -17,13 +17,13 @@ use picket_rules::compiled::RuleSet;
 use picket_sources::{Problem, Totals, Transcript, Visitor, Wanted};
 
 use super::activity::Noticer;
-use super::pool::Outbox;
 use super::recall::Sighting;
 use super::report::Notes;
 use super::step::{Found, Step, Steps};
 use crate::filter::{self, Filter, Hunter};
 use crate::policy;
 use crate::rules::Sample;
+use crate::transcripts::pool::Outbox;
 
 /// A batch is handed on when it has grown to this.
 const BATCH_BYTES: usize = 2 << 20;

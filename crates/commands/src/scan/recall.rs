@@ -15,12 +15,13 @@ use picket_rules::compiled::RuleSet;
 use picket_sources::Transcript;
 use serde::{Deserialize, Serialize};
 
+use super::Options;
 use super::reader::{Batch, Plan, Reader, Wish};
 use super::step::Step;
-use super::{Options, discover, pool};
 use crate::Error;
 use crate::filter::Filter;
 use crate::rules::Sample;
+use crate::transcripts::{discover, pool};
 
 const FILE: &str = "scans.json";
 const VERSION: u32 = 1;

@@ -16,8 +16,8 @@ use picket_sources::{Discovery, Transcript};
 use self::list::List;
 use self::reader::{Batch, Search};
 use crate::filter::Filter;
-use crate::scan::pool::{self, Outbox};
-use crate::{Error, Format, scan, terminal};
+use crate::transcripts::pool::{self, Outbox};
+use crate::{Error, Format, terminal, transcripts};
 
 /// How many warnings are written out. The rest are counted.
 const SHOWN_WARNINGS: u64 = 20;
@@ -45,7 +45,7 @@ struct Coverage {
 /// What it finds does not make it fail. It fails if no transcript could be read.
 pub fn secrets(options: &Options) -> Result<(), Error> {
     options.filter.check(None)?;
-    let discovery = scan::discover(&options.agents, &options.paths);
+    let discovery = transcripts::discover(&options.agents, &options.paths);
     let (mut list, mut coverage) = (List::default(), Coverage::default());
     discovery.problems.iter().try_for_each(|problem| coverage.warn(&problem.to_string()))?;
     read_all(&discovery, &options.filter, Search::Detected { all: options.all }, |batch| {
@@ -58,11 +58,7 @@ pub fn secrets(options: &Options) -> Result<(), Error> {
         terminal::warn(&format!("{more} more warnings are not shown"))?;
     }
     if coverage.transcripts == 0 {
-        let message = match (discovery.transcripts.len(), options.paths.len()) {
-            (0, 0) => "found no transcript in the usual folders; name others with `--path`",
-            (0, _) => "found no transcript at `--path`",
-            _ => "could not read any transcript",
-        };
+        let message = transcripts::none_read(discovery.transcripts.len(), &options.paths);
         return Err(Error::Failed(message.into()));
     }
     let known = list.known()?;

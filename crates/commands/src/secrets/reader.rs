@@ -9,7 +9,7 @@ use picket_sources::{Problem, Transcript, Visitor, Wanted};
 
 use super::list::{Known, Part, Place, Sighting, kept};
 use crate::filter::{self, Filter};
-use crate::scan::pool::Outbox;
+use crate::transcripts::pool::Outbox;
 
 /// A batch is handed on when it has this many sightings and warnings.
 const BATCH_ITEMS: usize = 1000;

@@ -23,8 +23,8 @@ use picket_sources::{Problem, Transcript, Visitor, Wanted};
 use self::session::{Entry, Key, Sessions};
 use crate::catalog::Catalog;
 use crate::filter::{self, Filter, Hunter};
-use crate::scan::pool::{self, Outbox};
-use crate::{Error, Format, scan};
+use crate::transcripts::pool::{self, Outbox};
+use crate::{Error, Format, transcripts};
 
 /// How many problems are written out for one transcript. The rest are counted.
 const SHOWN_PROBLEMS: usize = 20;
@@ -60,7 +60,7 @@ pub fn timeline(options: &Options) -> Result<(), Error> {
     let book = loaded.as_ref().map(Loaded::rulebook);
     let hunt = filter.check(book)?;
     let hunt = hunt.rules();
-    let discovery = scan::discover(&options.agents, &options.paths);
+    let discovery = transcripts::discover(&options.agents, &options.paths);
     discovery.problems.iter().try_for_each(|problem| warn(&problem.to_string()))?;
 
     let encoder = Encoder { run: Run::start(), case_id: options.case_id.clone(), schema, content };
@@ -79,11 +79,9 @@ pub fn timeline(options: &Options) -> Result<(), Error> {
     })?;
 
     let sessions = sessions.sorted();
-    let failure = match (discovery.transcripts.len(), parsed) {
+    let failure = match parsed {
         _ if !sessions.is_empty() => None,
-        (0, _) if !options.paths.is_empty() => Some("found no transcript at `--path`"),
-        (0, _) => Some("found no transcript in the usual folders; name others with `--path`"),
-        (_, 0) => Some("could not read any transcript"),
+        0 => Some(transcripts::none_read(discovery.transcripts.len(), &options.paths)),
         _ if Filter { sessions: Vec::new(), ..filter.clone() }.is_set() => {
             Some("no event passes the filters")
         }

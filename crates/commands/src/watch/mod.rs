@@ -27,7 +27,7 @@ use std::time::Duration;
 
 use picket_history::{Graph, Log, Observations, observation};
 use picket_host::records::RecordOptions;
-use picket_host::{Loaded, RuleOptions, scripts};
+use picket_host::{Loaded, Places, RuleOptions, scripts};
 use picket_records::{Encoder, Level};
 
 pub(crate) use self::claim::idle_rules;
@@ -41,7 +41,7 @@ use crate::resident::Resident;
 use crate::resident::output::Output;
 use crate::resident::reload::{self, Crews};
 use crate::resident::server::Server;
-use crate::{Error, Format, catalog, fleet, policy, scan, terminal};
+use crate::{Error, Format, fleet, options, policy, terminal};
 
 /// How many periodic rules may run at once.
 const RUNNERS: usize = 4;
@@ -78,9 +78,7 @@ struct Shared {
 
 /// Runs until SIGINT or SIGTERM. Findings do not make it fail.
 pub fn watch(options: &Options) -> Result<(), Error> {
-    if let Some(flaw) = catalog::flaw(&options.rules).or(scan::flaw(&options.records)) {
-        return Err(Error::Usage(flaw.into()));
-    }
+    options::check(&options.rules, &options.records)?;
     if let Some(address) = options.address.filter(|it| !it.ip().is_loopback()) {
         return Err(Error::Usage(format!(
             "`--listen` takes only a loopback address, such as 127.0.0.1:{}; \
@@ -152,16 +150,11 @@ fn announce(address: Option<SocketAddr>, shared: &Shared) -> io::Result<()> {
 impl Shared {
     fn open(Options { state, rules, records, format, .. }: &Options) -> Result<Self, Error> {
         let (picket_home, encoder) = (policy::picket_home()?, records.encoder());
-        let reports = format.map_or(io::stdout().is_terminal(), |format| format == Format::Text);
+        let reports = options::reports(*format, records);
         Ok(Self {
             rules: rules.clone(),
             records: records.clone(),
-            sessions: match state {
-                // As hooks read the flag.
-                Some(path) if path.is_file() => path.with_added_extension("d"),
-                Some(path) => path.clone(),
-                None => picket_home.join("sessions"),
-            },
+            sessions: Places::here().sessions(state.as_deref()).unwrap_or_default(),
             picket_home,
             started: observation::now(),
             output: Output::open(records, &encoder, reports)?,
