@@ -20,6 +20,7 @@ use crate::{schemas, scripts};
 const EXEMPT: &[(&str, &str, &str)] = &[
     ("docs/architecture.md", "text", "a diagram"),
     ("docs/doctor.md", "text", "commands that are only input to rules, and must never run"),
+    ("docs/packages.md", "text", "a file of variables, which systemd reads"),
 ];
 /// The sources that blocks of Rust are quoted from.
 const QUOTED: [&str; 2] = ["crates/effects/src/table", "crates/effects/tests/it"];
@@ -71,6 +72,7 @@ fn an_example_that_is_stale_or_of_an_unknown_kind_fails() {
         ("sh", "picket version > marker", "redirect"),
         ("sh", "picket rules show acme.absent", "there is no rule"),
         ("sh", "picket run --inspekt -- claude", "--inspekt"),
+        ("sh", "sudo picket rules cache-sistem", "cache-sistem"),
         ("sh", "picket ship --poll soon", "soon"),
         ("sh", "picket gateway --upstreem x", "--upstreem"),
         ("console", "$ picket version\npicket 0.0.0 …", "it prints"),

@@ -22,7 +22,7 @@ enum How {
     Serve,
     /// Its argument parser gets it, and stops at a `--help` that is put last.
     Parse,
-    /// Another program's, which is left alone.
+    /// Another program's. It is left alone, but for parsing a `picket` command at its end.
     Exempt,
 }
 
@@ -46,10 +46,14 @@ const COMMANDS: &[(&str, &str, How)] = &[
     ("openssl", "pkeyutl", How::Run("")),
     // It builds this repository, which is what runs this test.
     ("cargo", "", How::Exempt),
-    // These need a fleet's server, or only set the scene for the next command.
-    ("curl", "", How::Exempt),
-    ("export", "", How::Exempt),
+    // These need root, a container or a fleet's server.
     ("sudo", "", How::Exempt),
+    ("docker", "", How::Exempt),
+    ("curl", "", How::Exempt),
+    // These only set the scene for those.
+    ("export", "", How::Exempt),
+    ("umask", "", How::Exempt),
+    ("openssl", "rand", How::Exempt),
 ];
 /// The variables that the pages' settings name.
 const VARIABLES: [&str; 2] = ["ANTHROPIC_API_KEY", "TRACKER_TOKEN"];
@@ -80,7 +84,9 @@ pub(super) fn run(sandbox: &Sandbox, lines: &str, shown: Option<&str>) -> Outcom
         return Err(explained["diagnostics"].to_string());
     }
     let (mut least, mut printed) = (Tested::Run, String::new());
-    let commands = explained["shell_commands"].as_array().unwrap();
+    let commands = explained["shell_commands"].as_array().unwrap().iter();
+    // A wrapper is listed with all the words of its child.
+    let commands: Vec<_> = commands.filter(|it| it["wrappers"][0] == Value::Null).collect();
     for (at, command) in commands.iter().enumerate() {
         let words = command["argv"].as_array().unwrap().iter().filter_map(Value::as_str);
         let words: Vec<_> = words.map(|word| word.trim_start_matches("~/")).collect();
@@ -99,10 +105,12 @@ fn how(command: &Value, words: &[&str]) -> Result<How, String> {
         words.first() == Some(program)
             && (any.is_empty() || any.split(' ').any(|it| words.contains(&it)))
     };
+    let is_redirected = command["redirects"][0] != Value::Null;
     match COMMANDS.iter().find(fits).ok_or("no test knows what to do with it")?.2 {
-        How::Exempt => Ok(How::Exempt),
-        _ if command["redirects"][0] != Value::Null => Err("a redirect needs a shell".into()),
-        _ if command["wrappers"][0] != Value::Null => Ok(How::Parse),
+        _ if is_redirected && words[0].starts_with("picket") => {
+            Err("a redirect needs a shell".into())
+        }
+        _ if is_redirected => Ok(How::Exempt),
         how => Ok(how),
     }
 }
@@ -121,6 +129,9 @@ fn carry_out(
             return Err("it is not run, so what it prints cannot be shown".into());
         }
         How::Exempt => {
+            if let Some(at) = words.iter().position(|it| *it == "picket") {
+                return carry_out(sandbox, How::Parse, &words[at..], "", None);
+            }
             let mut paths = words.windows(2).filter(|it| it[0] == "--path").map(|it| it[1]);
             let absent = paths.find(|path| !repository(path).exists());
             return absent
