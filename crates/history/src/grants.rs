@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::JournalError;
+use crate::clock::Reading;
 use crate::file::{self, Format};
 
-const FORMAT: Format = Format::new(*b"picketex", 1);
+const FORMAT: Format = Format::new(*b"picketex", 2);
 
 /// The file in Picket's folder.
 #[derive(Debug)]
@@ -18,7 +19,15 @@ pub struct GrantFile {
     pub path: PathBuf,
 }
 
-/// Its content, encoded with `postcard`. Times are seconds since 1970.
+/// Its content, encoded with `postcard`. Version 1 has only the grants.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Stored {
+    grants: Grants,
+    /// When they last changed.
+    written: Reading,
+}
+
+/// Times are seconds since 1970.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grants {
     pub paused_until: Option<i64>,
@@ -61,19 +70,36 @@ impl GrantFile {
     }
 
     /// Lets `change` work on what has not expired by `now`, with nobody else in between. If there is
-    /// no file, it is called only if `create` is set.
+    /// no file, it is called only if `create` is set. Every end moves back as far as the clock has.
     pub fn edit(
         &self,
         now: i64,
         create: bool,
         change: impl FnOnce(&mut Grants),
     ) -> Result<(), JournalError> {
-        let decode = |_, bytes: &[u8]| postcard::from_bytes(bytes).ok();
-        file::edit(&self.path, FORMAT, create, decode, |grants: &mut Grants| {
-            grants.paused_until.take_if(|until| *until <= now);
-            grants.grants.retain(|grant| now < grant.until);
+        let decode = |version, bytes: &[u8]| match version {
+            1 => Some(Stored { grants: postcard::from_bytes(bytes).ok()?, ..Stored::default() }),
+            _ => postcard::from_bytes(bytes).ok(),
+        };
+        file::edit(&self.path, FORMAT, create, decode, |Stored { grants, written }| {
+            let (before, reading) = (grants.clone(), Reading::at(now));
+            grants.expire(now, reading.lost_since(*written).unwrap_or_default());
             change(grants);
+            if *grants != before {
+                *written = reading;
+            }
         })
+    }
+}
+
+impl Grants {
+    fn expire(&mut self, now: i64, lost_seconds: i64) {
+        let ends = self.grants.iter_mut().map(|grant| &mut grant.until);
+        for until in ends.chain(&mut self.paused_until) {
+            *until = until.saturating_sub(lost_seconds);
+        }
+        self.paused_until.take_if(|until| *until <= now);
+        self.grants.retain(|grant| now < grant.until);
     }
 }
 
@@ -109,6 +135,21 @@ mod tests {
             left.unwrap()
         });
         assert_eq!(left, [(Some(10), 1), (None, 1), (None, 0)]);
+    }
+
+    #[test]
+    fn a_clock_that_is_set_back_lengthens_neither() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = GrantFile::in_folder(folder.path());
+        let grants = vec![grant(Scope::Anywhere, 97_200)];
+        file.edit(90_000, true, |it| *it = Grants { paused_until: Some(90_600), grants }).unwrap();
+        let left = [1000, 1300, 1600, 8200].map(|now| {
+            let mut left = (false, 0);
+            file.edit(now, false, |it| left = (it.paused_until.is_some(), it.grants.len()))
+                .unwrap();
+            left
+        });
+        assert_eq!(left, [(true, 1), (true, 1), (false, 1), (false, 0)]);
     }
 
     #[test]

@@ -11,6 +11,7 @@
 //! What spans sessions has files of its own: the [`Log`], the [`GrantFile`] and the [`Receipts`].
 
 mod checkpoint;
+mod clock;
 mod denied;
 mod file;
 mod grants;
