@@ -93,6 +93,11 @@ pub fn replace_text(path: &Path, before: Option<&str>, after: &str) -> Result<()
     if is_replaced || before == Some(after) { Ok(()) } else { Err(Error::Busy(path.to_owned())) }
 }
 
+/// The same, whatever the file holds.
+pub fn write_text(path: &Path, text: &str) -> Result<(), Error> {
+    file::update(path, false, |_| Ok(Some(text.into()))).map(drop)
+}
+
 impl<'a> Settings<'a> {
     /// The place in a scope that has Picket's hooks, or else the one that an install would use.
     pub fn find(agent: &'static Agent, scope: Scope, machine: Machine<'a>) -> Option<Self> {

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use picket_agents::install::write_text;
 use picket_event::text::printable;
 use picket_host::{Places, paths};
 use serde_json::json;
@@ -190,7 +191,5 @@ impl Setup {
 }
 
 fn write(path: &Path, text: &str) -> Result<(), Error> {
-    let written =
-        fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, text));
-    written.map_err(|error| Error::cannot("write", path, error))
+    write_text(path, text).map_err(failed)
 }

@@ -44,8 +44,10 @@ pub fn keygen(path: &Path) -> Result<(), Error> {
         // Only its owner can read a temporary file.
         let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         draft.write_all(private.as_bytes())?;
-        draft.persist_noclobber(path)?;
-        fs::write(&public_path, pem("PUBLIC", &public))?;
+        // The private key comes last, so that none is ever there to sign with that nobody can check.
+        fs::write(&public_path, pem("PUBLIC", &public))
+            .and_then(|()| Ok(draft.persist_noclobber(path)?))
+            .inspect_err(|_| _ = fs::remove_file(&public_path))?;
         io::Result::Ok(public)
     };
     let public = write().map_err(|it| Error::cannot("write", path, it))?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use picket_agents::install::write_text;
 use picket_event::text::printable;
 use picket_host::Places;
 
@@ -55,9 +56,7 @@ pub fn install() -> Result<(), Error> {
     let moved = places.pins().picket_home.map(|it| it.to_string_lossy().into_owned());
     let variables = Vec::from_iter(moved.as_deref().map(|folder| ("PICKET_HOME", folder)));
     let text = (manager.text)(&executable.to_string_lossy(), &variables);
-    let written =
-        fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| fs::write(&path, text));
-    written.map_err(|error| Error::cannot("write", &path, error))?;
+    write_text(&path, &text).map_err(failed)?;
     run(manager.start, &path)
         .map_err(|it| failed(format!("`{}` is written, but {it}", path.display())))?;
     let line = format!("`picket watch` now runs as a service ({}).", path.display());

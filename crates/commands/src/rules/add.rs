@@ -7,6 +7,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use picket_agents::install::write_text;
 use picket_event::text::printable;
 use picket_event::{Event, Field, FieldValue};
 use picket_host::{Flags, Places, Storage};
@@ -16,6 +17,7 @@ use picket_rules::{Companion, Expect, Source};
 use serde_json::Value;
 
 use super::companion;
+use crate::hooks::failed;
 use crate::{Error, policy, terminal};
 
 /// What a case keeps of an event. The bodies come last, and only if the rule needs them.
@@ -101,8 +103,8 @@ pub fn add(finding: &str, is_false_alarm: bool) -> Result<(), Error> {
     }
     let path = companion_path(rule_file);
     let text = extended(&path, rule_id, &name, &header, &case)?;
-    fs::write(&path, text)
-        .map_err(|error| Error::Failed(format!("cannot write `{}`: {error}", path.display())))?;
+    // The file keeps its byte-order mark by itself.
+    write_text(&path, text.trim_start_matches('\u{feff}')).map_err(failed)?;
     let next = if is_false_alarm {
         "It fails until the rule is mended: "
     } else {

@@ -48,8 +48,11 @@ impl Call<'_> {
         {
             self.fail(BAD_SINK, &error.to_string());
         }
-        let is_logged =
-            self.log().is_some_and(|log| log.append(&timestamp::now(), entries).is_ok());
+        let logged = self.log().map(|log| log.append(&timestamp::now(), entries));
+        if let Some(Err(error)) = &logged {
+            self.tell("bad_log", &format!("`picket log` lacks this finding: {error}"));
+        }
+        let is_logged = matches!(logged, Some(Ok(())));
         if let Some((outcome, _)) = self.stop {
             self.notices.insert(0, self.notice(outcome, verdict, events, is_logged));
         } else if let Some(found) = verdict.matches.iter().find(|found| found.is_applied) {
