@@ -3,7 +3,7 @@
 //! A string is read as [`pieces`] that each know their place in the source. Decoding and pointing
 //! at part of a pattern both use them, so the two cannot disagree.
 
-use picket_expr::{Diagnostic, Literal, Span};
+use picket_expr::{Diagnostic, Literal, Span, pasted};
 
 use crate::report::{self, Report};
 
@@ -24,6 +24,9 @@ pub(crate) fn number(token: &str, is_negative: bool) -> Option<Literal> {
 /// The value of the string or bytes token at `span`, unless it has bad escapes, which are reported.
 pub(crate) fn quoted(source: &str, span: Span, report: &mut Report) -> Option<Literal> {
     let is_bytes = Quotes::opening(&source[span.clone()])?.is_bytes;
+    if let Some(warning) = pasted(source, span.clone()) {
+        report.add(warning);
+    }
     let (mut value, mut is_valid) = (Vec::with_capacity(span.len()), true);
     for (piece, span) in pieces(source, span) {
         match piece {

@@ -55,9 +55,7 @@ pub(crate) fn read(line: &[u8], form: Form) -> Result<Option<Event<'static>>, St
         return Ok(None);
     }
     let object: Map<String, Value> =
-        serde_json::from_str(line.trim_ascii_end()).map_err(|error| {
-            format!("expected one JSON object; it goes wrong at column {}", error.column())
-        })?;
+        serde_json::from_str(line.trim_ascii_end()).map_err(|it| not_an_object(&it))?;
     if object.get("record_type").is_some_and(|kind| kind != "event") {
         return Ok(None);
     }
@@ -65,4 +63,14 @@ pub(crate) fn read(line: &[u8], form: Form) -> Result<Option<Event<'static>>, St
         Some(meant) => format!("{error}; did you mean `{meant}`?"),
         None => error.to_string(),
     })
+}
+
+/// The parser's own place is always in line 1, and its complaint about a value would quote it.
+fn not_an_object(error: &serde_json::Error) -> String {
+    if error.is_data() {
+        return "expected one JSON object on each line, and not a list or another value".into();
+    }
+    let said = error.to_string();
+    let cause = said.split(" at line ").next().unwrap_or_default();
+    format!("expected one JSON object on each line; {cause} at column {}", error.column())
 }

@@ -8,6 +8,7 @@ use std::io::{self, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
+use jiff::Timestamp;
 use picket_event::text::{is_unprintable, printable};
 use picket_event::{Event, Severity};
 use picket_expr::Span;
@@ -47,10 +48,8 @@ pub(crate) fn count(count: impl TryInto<u64>, noun: &str) -> String {
 
 /// Of `2026-01-02T03:04:05.678Z`, a person wants the day and the minute.
 pub(crate) fn minute(time: &str) -> String {
-    match time.get(..16).filter(|_| time.ends_with('Z')) {
-        Some(minute) => format!("{} UTC", printable(minute).replace('T', " ")),
-        None => shown(time),
-    }
+    let minute = |time: Timestamp| time.strftime("%F %R UTC").to_string();
+    time.parse().map_or_else(|_| shown(time), minute)
 }
 
 /// What an event asks for, as it is [`shown`].

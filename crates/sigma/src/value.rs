@@ -10,7 +10,7 @@ use picket_expr::function::Network;
 use picket_expr::pattern::escape;
 use picket_expr::{
     Arena, Aspect, Diagnostic, Expr, ExprKind, Facts, Function, Input, Literal, Meter, Pattern,
-    Span, Value, lowered, naive,
+    Span, Value, lowered, naive, pasted,
 };
 use picket_yaml::{Entry, NodeKind, Report, cited};
 
@@ -134,6 +134,9 @@ impl Lowering<'_> {
     }
 
     fn value(&mut self, entry: Entry<'_>) -> Option<Expr> {
+        if let Some(warning) = pasted(self.file, entry.node.span.clone()) {
+            self.report.add(warning);
+        }
         self.span = entry.node.span.clone();
         let Modifiers { reading, position, encoding, .. } = self.modifiers;
         if matches!(entry.node.kind, NodeKind::Null) {

@@ -175,9 +175,14 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn scalar(&self, value: Cow<'a, str>, style: ScalarKind, span: Span) -> Node<'a> {
+    fn scalar(&mut self, value: Cow<'a, str>, style: ScalarKind, span: Span) -> Node<'a> {
         // The span of a block runs on to whatever follows it.
         let written = self.text.get(span.clone()).unwrap_or_default().trim_ascii_end();
+        if matches!(style, ScalarKind::Plain)
+            && let Some(warning) = syntax::mistaken_for_text(written, span.start)
+        {
+            self.report.add(warning);
+        }
         let kind = match (style, &*value) {
             (ScalarKind::Plain, "" | "~" | "null" | "Null" | "NULL") => NodeKind::Null,
             _ => NodeKind::Scalar(value, style),

@@ -5,10 +5,16 @@
 
 use granit_parser::{ErrorKind, ScanError};
 use picket_event::LIMITS;
-use picket_expr::{Diagnostic, Span};
+use picket_expr::{Diagnostic, NO_BREAK_SPACES, Span};
 
 /// The form in which YAML leaves text alone.
 pub const USE_A_BLOCK: &str = "write `|-` after the key, and the text indented below it";
+
+/// Lines that other tools leave in a file, by their start.
+const LEFTOVERS: [(&str, &str); 2] =
+    [("```", "a Markdown fence"), ("<<<<<<<", "the mark of a merge conflict")];
+const NOT_A_SPACE: &str = "YAML takes this no-break space for text";
+const TYPE_SPACES: &str = "replace each one in the file with a plain space";
 
 pub(super) fn explain(error: &ScanError, text: &str) -> Diagnostic {
     use ErrorKind as E;
@@ -16,6 +22,9 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Diagnostic {
     let first = text[start..].chars().next().filter(|char| !matches!(char, '\n' | '\r'));
     let span = start..start + first.map_or(0, char::len_utf8);
     let invalid = |message: &str| Diagnostic::error("yaml-syntax", message, span.clone());
+    if let Some(cause) = earlier_cause(text, start) {
+        return cause;
+    }
     match error.kind() {
         E::RecursionLimitExceeded => too_deep(span),
         _ if first == Some('!') => tag(span),
@@ -52,6 +61,50 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Diagnostic {
             }
         }
     }
+}
+
+/// The parser often stops only some lines after these, and there nothing looks wrong.
+fn earlier_cause(text: &str, stop: usize) -> Option<Diagnostic> {
+    let mut start = 0;
+    for line in text.split_inclusive(['\n', '\r']) {
+        if start > stop {
+            break;
+        } else if let Some((mark, name)) = LEFTOVERS.iter().find(|it| line.starts_with(it.0)) {
+            let (message, span) = (format!("this line is {name}"), start..start + mark.len());
+            return Some(Diagnostic::error("yaml-syntax", message, span));
+        } else if let Some(span) = false_space(line, start)
+            && !line.trim_ascii_start().starts_with('#')
+        {
+            return Some(Diagnostic::error("yaml-syntax", NOT_A_SPACE, span).help(TYPE_SPACES));
+        }
+        start += line.len();
+    }
+    None
+}
+
+/// A warning for a scalar without quotes, at `start`, that holds what its author took for syntax.
+pub(super) fn mistaken_for_text(written: &str, start: usize) -> Option<Diagnostic> {
+    if let Some(span) = false_space(written, start) {
+        return Some(Diagnostic::warning("pasted-character", NOT_A_SPACE, span).help(TYPE_SPACES));
+    }
+    let is_quoted = written.starts_with(['“', '‘', '„']) && written.ends_with(['”', '’', '“']);
+    is_quoted.then(|| {
+        let message = "YAML takes these curly quotes for part of the text";
+        Diagnostic::warning("pasted-character", message, start..start + written.len())
+            .help("type straight quotes in their place, or around them if they are meant")
+    })
+}
+
+/// A no-break space where YAML needs a plain one or none: at either end, or after a `:` or a first `-`.
+fn false_space(text: &str, start: usize) -> Option<Span> {
+    let mut spaces = text.match_indices(NO_BREAK_SPACES).map(|(at, it)| at..at + it.len());
+    let is_misplaced = |space: &Span| {
+        let before = &text[..space.start];
+        before.ends_with(':')
+            || before.trim_end_matches([' ', '-']).is_empty()
+            || text[space.end..].trim_ascii_start().is_empty()
+    };
+    spaces.find(is_misplaced).map(|space| start + space.start..start + space.end)
 }
 
 /// For any tag but the likes of `!!str`. If we passed over it, `! a` would lose its negation.
