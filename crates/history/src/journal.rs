@@ -188,7 +188,7 @@ mod tests {
 
     #[test]
     fn a_file_of_format_1_is_read_whole() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/checkpoint-1");
         let copy = tempfile::tempdir().unwrap();
         let file = only_file(&folder);
         fs::copy(&file, copy.path().join(file.file_name().unwrap())).unwrap();

@@ -112,7 +112,7 @@ fn a_later_version_is_told_from_damage_and_hides_nothing_else() {
 #[test]
 fn a_log_of_format_1_is_read() {
     let (mut found, folder) =
-        (Vec::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/log-1"));
+        (Vec::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/observations-1"));
     let gaps = Observations::new(folder).read("main", |it| found.push(it));
     let [Observation { command, verdict, effects, risk: Some(risk), .. }] = &found[..] else {
         panic!("{found:?} {gaps:?}");

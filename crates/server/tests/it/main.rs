@@ -14,4 +14,5 @@ mod oidc;
 mod replicas;
 mod rig;
 mod rules;
+mod stored;
 mod webhooks;
