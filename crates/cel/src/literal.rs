@@ -48,8 +48,8 @@ pub(crate) fn quoted(source: &str, span: Span, report: &mut Report) -> Option<Li
 
 fn bad_escape(source: &str, span: Span, label: &str) -> Diagnostic {
     let escape = &source[span.clone()];
-    let doubled = report::quoted(&format!("\\{escape}"));
-    Diagnostic::error("bad-escape", format!("invalid escape {}", report::quoted(escape)), span)
+    let doubled = report::cited(&format!("\\{escape}"));
+    Diagnostic::error("bad-escape", format!("invalid escape {}", report::cited(escape)), span)
         .label(label)
         .help(format!("to keep the backslash, write {doubled} or use a raw string, `r\"…\"`"))
 }

@@ -9,7 +9,7 @@ use picket_event::LIMITS;
 use picket_expr::{Arena, Diagnostic, Function, Span};
 
 use crate::lexer::{Token, TokenKind, token_at};
-use crate::report::{Report, quoted};
+use crate::report::{Report, cited};
 use crate::slips;
 use crate::syntax::{Name, Node, NodeKind};
 
@@ -333,7 +333,7 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn report_slip(&mut self, meant: &str) {
-        let message = format!("{} is not an operator", quoted(self.text()));
+        let message = format!("{} is not an operator", cited(self.text()));
         let error = Diagnostic::error("unknown-operator", message, self.token.span.clone());
         self.report.add(error.label("CEL spells it another way").help(format!("write `{meant}`")));
     }
@@ -354,9 +354,9 @@ impl<'s> Parser<'s, '_> {
                 let found = match text.chars().next() {
                     // It may be invisible, or look like another.
                     Some(char) if !char.is_ascii() => {
-                        format!("{} (U+{:04X})", quoted(text), u32::from(char))
+                        format!("{} (U+{:04X})", cited(text), u32::from(char))
                     }
-                    _ => quoted(text),
+                    _ => cited(text),
                 };
                 let error = error(format!("unexpected {found}"), span);
                 let help = slips::token(kind, text).map(Into::into);

@@ -1,10 +1,8 @@
 //! Collects the diagnostics of one expression, up to a limit; start at [`Report`].
 
-use picket_event::{LIMITS, text};
+use picket_event::LIMITS;
+pub(crate) use picket_event::text::cited;
 use picket_expr::{Diagnostic, Level};
-
-/// The most characters of a rule's own text that a message repeats.
-const QUOTED_CHARS: usize = 60;
 
 /// Errors and warnings are counted apart, so that no number of warnings hides an error.
 #[derive(Default)]
@@ -35,14 +33,6 @@ impl Report {
         self.errors.append(&mut self.warnings);
         self.errors.sort_by_key(|diagnostic| diagnostic.span.start);
         self.errors
-    }
-}
-
-/// A rule's own text in backticks, short and safe to print.
-pub(crate) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(QUOTED_CHARS) {
-        Some((end, _)) => format!("`{}…`", text::printable(&text[..end])),
-        None => format!("`{}`", text::printable(text)),
     }
 }
 

@@ -29,12 +29,14 @@ pub fn preview(text: &str) -> String {
 fn whole_words(text: &str) -> (String, bool) {
     let (mut words, mut length) = (String::with_capacity(text.len().min(LIMITS.preview_chars)), 0);
     for word in text.split_whitespace() {
-        let separator = if words.is_empty() { "" } else { " " };
-        length += separator.len() + word.chars().take(LIMITS.preview_chars + 1).count();
+        let is_first = words.is_empty();
+        length += usize::from(!is_first) + word.chars().take(LIMITS.preview_chars + 1).count();
         if length > LIMITS.preview_chars {
             return (words, true);
+        } else if !is_first {
+            words.push(' ');
         }
-        words.extend([separator, word]);
+        words.push_str(word);
     }
     (words, false)
 }
@@ -58,6 +60,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     shown.into()
+}
+
+/// An author's words as a message cites them: short, printable and in backticks.
+pub fn cited(words: &str) -> String {
+    let start = &words[..words.floor_char_boundary(80)];
+    format!("`{}{}`", printable(start), if start.len() < words.len() { "…" } else { "" })
 }
 
 /// The name that `typed` was probably meant to be, if any is close enough.

@@ -3,7 +3,8 @@
 //! Readers carry on after an error, so that an author sees every problem at once. Whether the file
 //! counts as valid is decided here alone, from what they reported.
 
-use picket_event::{LIMITS, text};
+use picket_event::LIMITS;
+pub use picket_event::text::cited;
 use picket_expr::{Diagnostic, Span};
 
 use crate::{Origin, USE_A_BLOCK};
@@ -74,10 +75,4 @@ impl Report {
 
 pub fn error(code: &'static str, message: impl Into<String>, span: &Span) -> Diagnostic {
     Diagnostic::error(code, message, span.clone())
-}
-
-/// An author's words as a message cites them: short, printable and in backticks.
-pub fn cited(words: &str) -> String {
-    let start = &words[..words.floor_char_boundary(80)];
-    format!("`{}{}`", text::printable(start), if start.len() < words.len() { "…" } else { "" })
 }

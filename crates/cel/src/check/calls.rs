@@ -4,7 +4,7 @@ use picket_expr::{Diagnostic, ExprKind, Function, Loop, Span};
 
 use super::{Checker, Known, Typed, exprs, macros, wrong_type};
 use crate::lint::{self, Domain};
-use crate::report::{one_of, quoted};
+use crate::report::{cited, one_of};
 use crate::signature::{self, Style, signatures};
 use crate::slips;
 use crate::syntax::{Name, Node, NodeKind};
@@ -156,7 +156,7 @@ fn wrong_arguments(
     let (style, signatures) = signatures(function);
     let as_method = style == Style::Method || (style == Style::Either && is_method);
     let usages = signatures.iter().map(|(types, _)| signature::usage(function, as_method, types));
-    let message = format!("cannot call {}", quoted(&signature::usage(function, is_method, &types)));
+    let message = format!("cannot call {}", cited(&signature::usage(function, is_method, &types)));
     let error = Diagnostic::error("wrong-arguments", message, node.span.clone())
         .label(format!("expected {}", one_of(usages)));
     let is_list = |at: usize| types.get(at).is_some_and(|ty| !ty.is_open() && ty.item().is_some());
@@ -172,7 +172,7 @@ fn wrong_arguments(
 }
 
 fn unknown_function(typed: &str, span: Span) -> Diagnostic {
-    let message = format!("unknown function {}", quoted(typed));
+    let message = format!("unknown function {}", cited(typed));
     let error = Diagnostic::error("unknown-function", message, span)
         .label("not a function that rules have");
     if typed == "not" {

@@ -8,7 +8,7 @@ use picket_expr::{
 use super::{Checker, Known, Typed, wrong_type};
 use crate::definition::DEFS;
 use crate::lint::Domain;
-use crate::report::{one_of, quoted};
+use crate::report::{cited, one_of};
 use crate::slips;
 use crate::syntax::{Name, Node, NodeKind};
 use crate::types::{BOOL, TEXT, TEXTS, Type};
@@ -44,7 +44,7 @@ impl<'s> Checker<'s, '_> {
     }
 
     fn unknown_name(&self, name: Name<'_>) -> Diagnostic {
-        let message = format!("unknown name {}", quoted(name.text));
+        let message = format!("unknown name {}", cited(name.text));
         let error = Diagnostic::error("unknown-name", message, name.span())
             .label("not an input or a variable");
         // Comparing names is quadratic, so only a few variables of ordinary length are offered.
@@ -60,7 +60,7 @@ impl<'s> Checker<'s, '_> {
             None => slips::name(name.text).or(text::nearest(name.text, names)).map(Into::into),
         };
         error.help(match meant {
-            Some(meant) => format!("did you mean {}?", quoted(&meant)),
+            Some(meant) => format!("did you mean {}?", cited(&meant)),
             None => {
                 "rules read `event`, `effects` and `shell_commands`; a string needs quotes".into()
             }
@@ -183,7 +183,7 @@ fn bare_defs(span: Span) -> Diagnostic {
 }
 
 fn unknown_field(name: &str, span: Span) -> Diagnostic {
-    let error = Diagnostic::error("unknown-field", format!("unknown field {}", quoted(name)), span)
+    let error = Diagnostic::error("unknown-field", format!("unknown field {}", cited(name)), span)
         .label("not part of `event`");
     match View::parse(name) {
         Some(view) => error.help(format!("`{view}` is an input of its own, without `event.`")),
@@ -192,7 +192,7 @@ fn unknown_field(name: &str, span: Span) -> Diagnostic {
 }
 
 fn unknown_member(shape: Shape, name: Name<'_>) -> Diagnostic {
-    let message = format!("unknown field {}", quoted(name.text));
+    let message = format!("unknown field {}", cited(name.text));
     let names = shape.members().iter().map(|member| member.as_str());
     Diagnostic::error("unknown-field", message, name.span())
         .label(format!("not part of `{shape}`"))
@@ -201,7 +201,7 @@ fn unknown_member(shape: Shape, name: Name<'_>) -> Diagnostic {
 }
 
 fn no_fields(owner: &Typed, name: Name<'_>) -> Diagnostic {
-    let error = wrong_type(format!("`{}` has no field {}", owner.ty(), quoted(name.text)), owner);
+    let error = wrong_type(format!("`{}` has no field {}", owner.ty(), cited(name.text)), owner);
     if let ExprKind::Read(Input::Field(Field::ToolInput | Field::ToolResult)) = owner.expr.kind {
         return error.help("it is JSON as text: search it with `contains` or `matches`");
     }

@@ -5,7 +5,7 @@ use picket_expr::{
     Arena, Diagnostic, Expr, ExprKind, Function, Level, Literal, Member, Meter, Shape, Value,
 };
 
-use crate::report::{Report, one_of, quoted};
+use crate::report::{Report, cited, one_of};
 
 /// The suffixes that a command's `name` never keeps.
 const WINDOWS_SUFFIXES: [&str; 4] = [".exe", ".cmd", ".bat", ".com"];
@@ -62,7 +62,7 @@ impl Domain {
             Function::EndsWith => "never ends with",
             _ => "is never",
         };
-        let message = format!("`{subject}` {never} {}", quoted(text));
+        let message = format!("`{subject}` {never} {}", cited(text));
         let warning = Diagnostic::warning("impossible-value", message, literal.span.clone());
         report.add(warning.label("no value matches this").help(help));
     }
@@ -104,7 +104,7 @@ fn not_a_program(function: Function, text: &str) -> Option<String> {
 }
 
 fn other_case(text: &str, converted: &str) -> Option<String> {
-    (text != converted).then(|| format!("did you mean {}?", quoted(converted)))
+    (text != converted).then(|| format!("did you mean {}?", cited(converted)))
 }
 
 /// Warns if a position in a list or string is a negative literal.
@@ -129,7 +129,7 @@ pub(crate) fn conversion(function: Function, argument: &Expr, report: &mut Repor
         && function.call(&[Value::Text(text)], &Meter::new(&Arena::new())).is_err()
     {
         let warning =
-            always_fails(format!("{} is not a valid `{function}`", quoted(text)), argument);
+            always_fails(format!("{} is not a valid `{function}`", cited(text)), argument);
         report.add(warning.help(format!("write it as in `{form}`")));
     }
 }
