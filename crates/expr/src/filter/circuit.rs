@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Domain, END, Filter, GRAM_BYTES, Literal, MAX_LITERAL_BYTES, START, slot, without_lookalikes,
+    Domain, END, Filter, GRAM_BYTES, GRAM_MASK, Literal, MAX_LITERAL_BYTES, START, folded, slot,
+    without_lookalikes,
 };
 use crate::pool::{Run, index};
 
@@ -144,8 +145,7 @@ fn table(literals: &[(u32, Domain, &[u8])]) -> Filter {
     let (mut filed, mut literal_bytes) = (Vec::new(), Vec::new());
     for &(gate, domain, literal) in literals {
         let places = literal.windows(GRAM_BYTES).zip(0_u8..).map(|(gram, at)| {
-            let number = gram.iter().fold(0, |number, byte| number << 8 | u32::from(*byte));
-            let slot = slot(number, domain.number(), words);
+            let slot = slot(packed(gram), domain.number(), words);
             (commonness(gram) + 8 * loads[slot / 8], slot, at)
         });
         let Some((_, slot, at)) = places.min() else { continue };
@@ -155,14 +155,21 @@ fn table(literals: &[(u32, Domain, &[u8])]) -> Filter {
         let text = &literal[at_start.into()..literal.len() - usize::from(at_end)];
         let bytes = Run::append(&mut literal_bytes, text);
         let lead = at + 2 - u8::from(at_start);
+        let gram = packed(&literal[..usize::from(at) + GRAM_BYTES]);
+        let gram = if at == 0 { folded(gram) & GRAM_MASK } else { folded(gram) };
         filed.push((
             slot / 8,
-            Literal { gate, bytes, domain: domain.number(), lead, at_start, at_end },
+            Literal { gate, gram, bytes, domain: domain.number(), lead, at_start, at_end },
         ));
     }
     let (literal_starts, literals) = grouped(words * 8, filed);
     let (thresholds, output_starts, outputs) = Default::default();
     Filter { thresholds, output_starts, outputs, slots, literal_starts, literals, literal_bytes }
+}
+
+/// The last four bytes, as a search holds them.
+fn packed(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0, |number, byte| number << 8 | u32::from(*byte))
 }
 
 fn commonness(gram: &[u8]) -> usize {

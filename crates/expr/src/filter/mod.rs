@@ -30,6 +30,7 @@ const START: u8 = 0xFE;
 const END: u8 = 0xFF;
 /// How many bytes a literal is filed under, and so the least that it may have.
 const GRAM_BYTES: usize = 3;
+const GRAM_MASK: u32 = (1 << (8 * GRAM_BYTES)) - 1;
 /// Any part of a needed literal is needed too, and more than this would hardly be rarer.
 const MAX_LITERAL_BYTES: usize = 32;
 /// The only letters beyond ASCII that a caseless pattern takes for ASCII ones. The filter does so
@@ -58,6 +59,8 @@ pub(crate) struct Filter {
 #[rkyv(derive(Debug))]
 struct Literal {
     gate: u32,
+    /// The bytes that it is filed under and the one before them, if it has that, [`folded`].
+    gram: u32,
     /// Without [`START`] and [`END`].
     bytes: Run,
     domain: u8,
@@ -115,7 +118,7 @@ impl Sieve {
             gram = gram << 8 | u32::from(byte);
             let slot = slot(gram, domain, slots.len());
             if slots[slot / 64] & (1 << (slot % 64)) != 0 {
-                self.confirm(filter, slot / 8, domain, text, at);
+                self.confirm(filter, (slot / 8, folded(gram)), domain, text, at);
             }
         };
         text.iter().enumerate().for_each(|(at, byte)| step(at, *byte));
@@ -127,19 +130,24 @@ impl Sieve {
     fn confirm(
         &mut self,
         filter: &ArchivedFilter,
-        bucket: usize,
+        (bucket, gram): (usize, u32),
         domain: u8,
         text: &[u8],
         at: usize,
     ) {
         for literal in entries(&filter.literal_starts, &filter.literals, bucket) {
+            // Most are ruled out here, without a look at their bytes.
+            let own = literal.gram.to_native();
+            if gram != own && gram & GRAM_MASK != own {
+                continue;
+            }
             let Some(start) = at.checked_sub(literal.lead.into()) else { continue };
             let bytes = &filter.literal_bytes[literal.bytes.range()];
             let end = start + bytes.len();
             if literal.domain == domain
                 && (start == 0 || !literal.at_start)
                 && (end == text.len() || !literal.at_end)
-                && text.get(start..end).is_some_and(|found| found.eq_ignore_ascii_case(bytes))
+                && text.get(start..end).is_some_and(|found| is_same(found, bytes))
             {
                 self.signal(filter, literal.gate.to_native());
             }
@@ -170,6 +178,17 @@ impl Sieve {
     }
 }
 
+/// Whether they differ only in case. Most that differ do so at one end.
+fn is_same(found: &[u8], literal: &[u8]) -> bool {
+    let ends = |bytes: &[u8]| [bytes.first(), bytes.last()].map(|end| end.map(|it| it | 0x20));
+    ends(found) == ends(literal) && found.eq_ignore_ascii_case(literal)
+}
+
+/// Four bytes, alike in either case. None of them is then zero.
+fn folded(gram: u32) -> u32 {
+    gram | 0x2020_2020
+}
+
 fn without_lookalikes(bytes: &[u8]) -> Cow<'_, [u8]> {
     let mut plain = Cow::Borrowed(bytes);
     if bytes.is_ascii() {
@@ -195,7 +214,7 @@ fn without_lookalikes(bytes: &[u8]) -> Cow<'_, [u8]> {
 /// The slot of the last three bytes of `gram`, whatever their case, in a table of `words` × 64.
 #[inline]
 fn slot(gram: u32, domain: u8, words: usize) -> usize {
-    let key = (gram | 0x20_2020) << 8 | u32::from(domain);
+    let key = folded(gram) << 8 | u32::from(domain);
     // The high bits of a product are its best mixed, and this takes as many as the table needs.
     ((u64::from(key.wrapping_mul(0x9E37_79B1)) * (words as u64 * 64)) >> 32) as usize
 }

@@ -25,6 +25,8 @@ use crate::{Appendix, Fault, Part, Pattern};
 const MAX_DFA_TEXT_BYTES: usize = 32 << 10;
 /// A stored DFA has read this much by the time that a compiled pattern has begun.
 const SHORT_TEXT_BYTES: usize = 32;
+/// The same, if that has been compiled already.
+const TINY_TEXT_BYTES: usize = 8;
 /// A [loosened](loosened) pattern counts no further than this.
 const MAX_LOOSE_COUNT: u32 = 4;
 
@@ -128,10 +130,12 @@ struct Loaded {
 impl Loaded {
     /// Counts the text, and says whether the pattern is now better compiled for long ones.
     fn is_busy_with(&self, text: &str) -> bool {
+        if self.bytes_read.load(Ordering::Relaxed) > MAX_DFA_TEXT_BYTES {
+            return text.len() > TINY_TEXT_BYTES;
+        }
         text.len() > SHORT_TEXT_BYTES
-            && (self.bytes_read.load(Ordering::Relaxed) > MAX_DFA_TEXT_BYTES
-                || self.bytes_read.fetch_add(text.len(), Ordering::Relaxed) + text.len()
-                    > MAX_DFA_TEXT_BYTES)
+            && self.bytes_read.fetch_add(text.len(), Ordering::Relaxed) + text.len()
+                > MAX_DFA_TEXT_BYTES
     }
 }
 
