@@ -1,5 +1,6 @@
 //! Runs a program on events; start at [`Evaluator::select`].
 
+use std::cell::RefCell;
 use std::sync::atomic::Ordering;
 
 use bumpalo::Bump;
@@ -76,7 +77,8 @@ impl<'p> Evaluator<'p> {
             {
                 arena.reset();
                 let meter = Meter::for_event(arena, facts.event);
-                let machine = Machine { program, patterns: &self.patterns, sieve, facts, meter };
+                let (patterns, searched) = (&self.patterns, RefCell::default());
+                let machine = Machine { program, patterns, sieve, facts, meter, searched };
                 report(choice, machine.holds(condition.node, &Scope::EMPTY));
             }
         }

@@ -2,6 +2,8 @@
 //!
 //! Nearly every node of a rule is a test, so tests have a path of their own that makes no [`Value`].
 
+use std::cell::RefCell;
+
 use picket_event::Field;
 
 use super::patterns::Patterns;
@@ -13,6 +15,9 @@ use crate::{
     Aspect, Facts, Fault, Function, Kind, List, Loop, Member, Meter, Value, View, function,
 };
 
+/// A shorter field is searched again sooner than its result is looked up.
+const REMEMBERED_BYTES: usize = 256;
+
 /// One evaluation of one condition.
 pub(super) struct Machine<'a, 'p, 'e> {
     pub(super) program: &'a ArchivedProgram,
@@ -20,6 +25,9 @@ pub(super) struct Machine<'a, 'p, 'e> {
     pub(super) sieve: &'a Sieve,
     pub(super) facts: &'a Facts<'e>,
     pub(super) meter: Meter<'a>,
+    /// The nodes that have searched a long field, and what came of it. In a loop over a command's
+    /// parts, a search of the whole command would otherwise cost the square of its length.
+    pub(super) searched: RefCell<Vec<(Number, bool)>>,
 }
 
 impl<'a> Machine<'a, '_, '_> {
@@ -50,10 +58,13 @@ impl<'a> Machine<'a, '_, '_> {
             }
             Node::Matches { subject, pattern, gate } => match self.operand(subject, scope)? {
                 Value::Text(_) if !is_open(gate) => Ok(false),
-                Value::Text(text) => {
-                    self.meter.read(text.len())?;
-                    self.patterns.is_match(pattern.to_native() as usize, text)
+                Value::Text(text)
+                    if text.len() > REMEMBERED_BYTES
+                        && matches!(self.node(subject), Node::Field(_)) =>
+                {
+                    self.search_once(number, pattern, text)
                 }
+                Value::Text(text) => self.search(pattern, text),
                 _ => Err(Fault::WrongType),
             },
             Node::Loop(kind, range, body)
@@ -65,6 +76,19 @@ impl<'a> Machine<'a, '_, '_> {
             }
             _ => truth(self.compute(number, scope)?),
         }
+    }
+
+    fn search(&self, pattern: Number, text: &str) -> Result<bool, Fault> {
+        self.meter.read(text.len())?;
+        self.patterns.is_match(pattern.to_native() as usize, text)
+    }
+
+    fn search_once(&self, node: Number, pattern: Number, text: &str) -> Result<bool, Fault> {
+        let mut searched = self.searched.borrow_mut();
+        if let Some((_, is_found)) = searched.iter().find(|(it, _)| *it == node) {
+            return Ok(*is_found);
+        }
+        self.search(pattern, text).inspect(|is_found| searched.push((node, *is_found)))
     }
 
     /// The value of a node, with no call for the commonest ones.

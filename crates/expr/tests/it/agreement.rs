@@ -152,3 +152,12 @@ fn a_costly_condition_runs_out_of_steps() {
         assert_eq!(compiled.first(&command(&long)), Some(Err(Fault::Budget)));
     }
 }
+
+#[test]
+fn a_loop_searches_a_long_field_once_for_each_pattern() {
+    let long = format!("{} b1", "a".repeat(100_000));
+    let source = "lists.range(9000).all(i, event.command.matches('b[0-9]') && \
+        !event.command.matches('b[a-z]'))";
+    let compiled = Compiled::new(&[compile(source)], Dfas::Skipped);
+    assert_eq!(compiled.first(&command(&long)), Some(Ok(true)));
+}
