@@ -4,6 +4,7 @@
 //! Whatever takes two events, such as the call that a result answers, is left to the graph.
 
 mod frame;
+mod kept_open;
 mod store;
 
 use std::borrow::Cow;

@@ -12,8 +12,8 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Observation;
 use super::frame::{self, Frames, VERSION};
+use super::{Observation, kept_open};
 use crate::file;
 
 /// How long an observation counts, and how long a log is kept after it was last written.
@@ -183,6 +183,12 @@ impl Observations {
 
     fn write(&self, session_id: &str, frames: &[u8]) -> io::Result<()> {
         let (key, [older, latest]) = (Self::key(session_id), EXTENSIONS);
+        // One that is full may have become the older log since.
+        if let Some(file) = kept_open::get(&self.folder, key)
+            && file.metadata()?.len() < self.full_bytes
+        {
+            return (&*file).write_all(frames);
+        }
         let path = self.file(key, latest);
         let mut options = OpenOptions::new();
         // If it is a pipe, opening it only to write would wait for a reader.
@@ -197,9 +203,12 @@ impl Observations {
         };
         let size = regular_size(&file.metadata()?)?;
         file.write_all(frames)?;
+        if size < self.full_bytes {
+            kept_open::keep(&self.folder, key, file);
+            return Ok(());
+        }
         // A hook that gets the lock second finds a new, small log at the path, or none.
-        if size >= self.full_bytes
-            && file.try_lock().is_ok()
+        if file.try_lock().is_ok()
             && fs::metadata(&path).is_ok_and(|it| it.len() >= self.full_bytes)
         {
             let older = self.file(key, older);
