@@ -12,5 +12,14 @@ fn main() {
         println!("cargo::rustc-link-arg-bin=picket-hook=-no-pie");
         // With the unwinder built in, there is one library fewer to load.
         println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
+        // With the code that it runs in one place, it maps a fifth as many pages. The toolchain's
+        // own linkers read the script, and one that has been chosen in their place may not.
+        let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+        let is_chosen = env::var_os("RUSTC_LINKER").is_some() || flags.contains("link");
+        if is("PROFILE", "release") && !is_chosen {
+            let folder = env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
+            println!("cargo::rerun-if-changed=hook-order.ld");
+            println!("cargo::rustc-link-arg-bin=picket-hook=-T{folder}/hook-order.ld");
+        }
     }
 }

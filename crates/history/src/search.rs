@@ -102,7 +102,8 @@ impl Index {
         for term in wanted {
             let counts: Vec<_> = self.bodies.iter().map(|body| body.count(term)).collect();
             let with_it: f64 = counts.iter().flatten().map(|_| 1.0).sum();
-            let rarity = ((all - with_it + 0.5) / (with_it + 0.5)).ln_1p();
+            // With `ln_1p`, every hook would have to load the system's library of mathematics.
+            let rarity = libm::log1p((all - with_it + 0.5) / (with_it + 0.5));
             for ((score, body), count) in scores.iter_mut().zip(&self.bodies).zip(counts) {
                 let Some(count) = count else { continue };
                 let length =

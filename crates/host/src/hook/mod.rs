@@ -375,11 +375,6 @@ fn refusal(error: &PayloadError) -> Failure {
 }
 
 fn sessions_folder(flags: &Flags, places: &Places) -> PathBuf {
-    match &flags.state {
-        // The flag once named a database, which may still be there.
-        Some(path) if path.is_file() => path.with_added_extension("d"),
-        Some(path) => path.clone(),
-        // Without a home there is nowhere safe, and this path fails with a diagnostic.
-        None => places.picket_home.clone().unwrap_or_else(|| "/dev/null".into()).join("sessions"),
-    }
+    // Without a home there is nowhere safe, and this path fails with a diagnostic.
+    places.sessions(flags.state.as_deref()).unwrap_or_else(|| "/dev/null/sessions".into())
 }
