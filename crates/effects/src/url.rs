@@ -2,19 +2,31 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use percent_encoding::percent_decode_str;
+
 /// The host of a URL, or of `user@host:port`, in lower case.
 pub(crate) fn host(url: &str) -> String {
     let is_scheme =
         |it: &str| it.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
     let rest = url.split_once("://").filter(|it| is_scheme(it.0)).map_or(url, |it| it.1);
     let authority = rest.split(['/', '?', '#']).next().unwrap_or(rest);
+    // A browser or Node ends it at a backslash, and curl does not. Either may be the one that sends.
+    let host = of_authority(authority);
+    match authority.split_once('\\') {
+        Some((before, _)) if !is_remote(&host) => of_authority(before),
+        _ => host,
+    }
+}
+
+fn of_authority(authority: &str) -> String {
     let address = authority.rsplit('@').next().unwrap_or(authority);
     let name = match address.strip_prefix('[') {
         Some(bracketed) => bracketed.split([']', '%']).next().unwrap_or(bracketed),
         None if address.parse::<Ipv6Addr>().is_ok() => address,
         None => address.split(':').next().unwrap_or(address),
     };
-    let name = percent_decoded(name).trim_end_matches('.').to_ascii_lowercase();
+    let name =
+        percent_decode_str(name).decode_utf8_lossy().trim_end_matches('.').to_ascii_lowercase();
     let address = name.parse().map(|it: Ipv6Addr| it.to_canonical()).ok();
     address.or_else(|| ipv4(&name).map(IpAddr::V4)).map_or(name, |address| address.to_string())
 }
@@ -25,20 +37,6 @@ pub(crate) fn is_remote(host: &str) -> bool {
         Ok(address) => !address.is_loopback() && !address.is_unspecified(),
         Err(_) => !matches!(host.rsplit('.').next(), Some("localhost" | "ip6-localhost" | "")),
     }
-}
-
-fn percent_decoded(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut decoded = String::from(pieces.next().unwrap_or(""));
-    for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => {
-                decoded.extend(std::iter::once(char::from(byte)).chain(piece[2..].chars()));
-            }
-            None => decoded.extend(["%", piece]),
-        }
-    }
-    decoded
 }
 
 /// As `inet_aton` reads it: up to four numbers in any base, of which the last fills what is left.

@@ -210,7 +210,8 @@ fn hosts_have_one_spelling() {
         (fetch.host.clone(), fetch.remote)
     };
     let spellings = "192.0.2.1 3221225985 0xC0000201 0300.0.02.01 192.0.513 0xc0.0.2.1. \
-        [::ffff:c000:201] [::FFFF:192.0.2.1]:80 a:b@192.0.2.1 192.0.2.%31 192.0.2.1#@localhost";
+        [::ffff:c000:201] [::FFFF:192.0.2.1]:80 a:b@192.0.2.1 192.0.2.%31 192.0.2.1#@localhost \
+        192.0.2.1\\@localhost localhost\\@192.0.2.1";
     for spelling in spellings.split(' ') {
         assert_eq!(host(&format!("http://{spelling}/")), ("192.0.2.1".into(), true), "{spelling}");
     }

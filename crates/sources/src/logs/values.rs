@@ -72,15 +72,7 @@ pub(crate) fn number_after(marker: &str, output: Json<'_>) -> Option<i64> {
 /// The path of a `file:` URL. Any other text is a path already.
 pub(super) fn path_of(url: Text<'_>) -> Text<'_> {
     let Some(path) = url.strip_prefix("file://") else { return url };
-    let mut parts = path.split('%');
-    let mut bytes = Vec::from(parts.next().unwrap_or_default());
-    for part in parts {
-        let escape = part.split_at_checked(2).map(|(digits, rest)| (hex::decode(digits), rest));
-        match escape {
-            Some((Ok(byte), rest)) => bytes.extend(byte.into_iter().chain(rest.bytes())),
-            _ => bytes.extend("%".bytes().chain(part.bytes())),
-        }
-    }
+    let bytes: Vec<_> = percent_encoding::percent_decode_str(path).collect();
     let path = match &bytes[..] {
         [b'/', letter, b':', ..] if letter.is_ascii_alphabetic() => &bytes[1..],
         whole => whole,
