@@ -13,6 +13,8 @@ pub(super) struct Token {
     /// The prefix also turns up in names, as `sk-` does in `task-`. It then counts only at the start
     /// of a word, and before something other than lowercase words.
     is_common: bool,
+    /// What must stand before the prefix. It is not masked.
+    lead: &'static str,
 }
 
 const fn rare(
@@ -21,7 +23,7 @@ const fn rare(
     alphabet: fn(u8) -> bool,
     length: usize,
 ) -> Token {
-    Token { kind, prefix, alphabet, length, is_common: false }
+    Token { kind, prefix, alphabet, length, is_common: false, lead: "" }
 }
 
 const fn common(
@@ -30,7 +32,12 @@ const fn common(
     alphabet: fn(u8) -> bool,
     length: usize,
 ) -> Token {
-    Token { kind, prefix, alphabet, length, is_common: true }
+    Token { kind, prefix, alphabet, length, is_common: true, lead: "" }
+}
+
+/// A URL whose path is all that it takes to use it. Its host is the evidence, and stays.
+const fn address(kind: &'static str, lead: &'static str, prefix: &'static str) -> Token {
+    Token { lead, ..rare(kind, prefix, path, 40) }
 }
 
 /// The first row that fits names the kind.
@@ -82,6 +89,10 @@ const TOKENS: &[Token] = &[
     common("Picket enrolment key", "pke_", base64, 43),
     common("Picket login or link", "pkl_", base64, 43),
     common("Picket webhook secret", "pkw_", base64, 43),
+    address("Discord webhook", "discord.com/api/", "webhooks/"),
+    address("Discord webhook", "discordapp.com/api/", "webhooks/"),
+    address("Slack webhook", "hooks.slack.com/", "services/"),
+    address("Telegram bot token", "api.telegram.org/", "bot"),
     common("JSON Web Token", JWT, dotted, 24),
 ];
 
@@ -130,6 +141,7 @@ fn rows(first: u8, second: u8) -> u64 {
 impl Token {
     fn end(&self, text: &[u8], at: usize) -> Option<usize> {
         if !text[at..].starts_with(self.prefix.as_bytes())
+            || !text[..at].ends_with(self.lead.as_bytes())
             || self.is_common && !starts_word(&text[..at], self.alphabet)
         {
             return None;
@@ -179,6 +191,10 @@ fn base64(byte: u8) -> bool {
     is_word(byte) || byte == b'-'
 }
 
+fn path(byte: u8) -> bool {
+    base64(byte) || matches!(byte, b'/' | b':')
+}
+
 fn dotted(byte: u8) -> bool {
     base64(byte) || byte == b'.'
 }
@@ -191,10 +207,20 @@ mod tests {
     #[test]
     fn every_row_is_masked_from_its_length_on() {
         for token in TOKENS.iter().filter(|token| token.prefix != JWT) {
-            let text = |length| format!("see {}{}.", token.prefix, &"A1".repeat(length)[..length]);
-            assert_eq!(mask(&text(token.length)), "see [redacted].", "{}", token.prefix);
+            let Token { lead, prefix, .. } = token;
+            let text = |length| format!("see {lead}{prefix}{}.", &"A1".repeat(length)[..length]);
+            assert_eq!(mask(&text(token.length)), format!("see {lead}[redacted]."), "{prefix}");
             assert_eq!(mask(&text(token.length - 1)), text(token.length - 1));
         }
+    }
+
+    #[test]
+    fn a_path_is_a_secret_only_on_its_own_host() {
+        let path = format!("services/T0000000A/B0000000A/{}", "a1B2".repeat(6));
+        let [own, other] =
+            ["hooks.slack.com", "a.example"].map(|it| format!("https://{it}/{path}"));
+        assert_eq!(mask(&own), "https://hooks.slack.com/[redacted]");
+        assert_eq!(mask(&other), other);
     }
 
     #[test]
@@ -206,7 +232,7 @@ mod tests {
                 let body = body.filter(|it| (token.alphabet)(*it as u8)).take(token.length.max(32));
                 let key = token.prefix.chars().chain(body).collect::<String>();
                 let mut found = Vec::new();
-                crate::credentials(&format!("see {key}."), &mut |it| {
+                crate::credentials(&format!("see {}{key}.", token.lead), &mut |it| {
                     found.push((it.kind, it.value.to_owned(), it.is_likely));
                 });
                 assert_eq!(found, [(token.kind, key, true)]);
