@@ -100,7 +100,8 @@ fn question(Request { prompt, current_yaml, current_tests }: &Request) -> String
         .into_iter()
         .filter(|it| !it.1.trim().is_empty())
     {
-        _ = write!(question, "The current {name}:\n\n```yaml\n{}\n```\n\n", text.trim_end());
+        let text = picket_records::mask(text.trim_end());
+        _ = write!(question, "The current {name}:\n\n```yaml\n{text}\n```\n\n");
     }
     question + &picket_records::mask(prompt)
 }
@@ -181,6 +182,14 @@ mod tests {
         let Answer { yaml, tests, .. } = Answer::read(include_str!("assistant.md"));
         let draft = Draft::check(&yaml, &tests);
         assert_eq!((draft.problems, draft.cases), (Vec::new(), 2));
+    }
+
+    #[test]
+    fn no_part_of_a_question_holds_a_secret() {
+        let [prompt, current_yaml, current_tests] =
+            ["a", "b", "c"].map(|it| format!("ghp_{}", format!("{it}1").repeat(18)));
+        let question = question(&Request { prompt, current_yaml, current_tests });
+        assert_eq!(question.matches("[redacted]").count(), 3, "{question}");
     }
 
     #[test]

@@ -73,7 +73,8 @@ pub(crate) async fn note(
         address: address.clone(),
         action: action.into(),
         target: target.into(),
-        details: serde_json::from_value(details).unwrap_or_default(),
+        details: serde_json::from_str(&picket_records::mask(&details.to_string()))
+            .unwrap_or_default(),
     };
     Sql::insert("audit", &entry).run(on).await.map(drop)
 }

@@ -137,7 +137,8 @@ pub(super) async fn list(call: Call, search: Search) -> Result<Reply<Page<Rule>>
 
 pub(super) async fn read(call: Call, _: Nothing) -> Result<Reply<Rule>> {
     let (organisation, findings) = (call.organisation().await?, findings(&call).await?);
-    let rule = find(&organisation, &call.id)?;
+    // A finding names its own document, which need not be the first in the text.
+    let rule = organisation.rules.holder(&call.id).ok_or_else(|| Error::missing("rule"))?;
     Ok(Reply::from(Rule::of(rule, &organisation, &findings)).at_revision(rule.revision()))
 }
 

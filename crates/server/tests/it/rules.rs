@@ -22,6 +22,17 @@ fn only_catastrophes_and_attacks_on_picket_start_in_enforce() {
 }
 
 #[test]
+fn a_rule_is_read_by_any_id_in_it_and_leaves_no_secret_in_the_audit_log() {
+    let (server, key) = (Server::new(), format!("ghp_{}", "a1".repeat(18)));
+    let second = SIGMA.replace("acme-marker", "acme-second").replace("touch marker", &key);
+    server.ok("POST /rules", json!({"yaml": format!("{SIGMA}---\n{second}")}));
+    assert_eq!(server.get("/rules/acme-second")["id"], "acme-marker");
+    server.ok("DELETE /rules/acme-marker", Value::Null);
+    let audit = server.all("/audit").to_string();
+    assert!(audit.contains("acme-second") && !audit.contains(&key), "{audit}");
+}
+
+#[test]
 fn a_default_rule_that_is_deleted_is_disabled_and_can_be_restored() {
     for server in Server::on_both() {
         let (client, built_in, id) =
