@@ -35,10 +35,11 @@ impl Channel {
     /// Whether a look could decide more of it, if `hold` bytes are kept back.
     pub(super) fn is_due(&self, hold: usize) -> bool {
         let length = self.text.len();
+        // While one match runs on, each look reads all of it again, so they must grow rarer.
+        let step = STEP_BYTES.min(hold).max(length.saturating_sub(self.decided + hold) / 8);
         self.kind == Kind::Text
             && length > self.decided
-            && (self.is_closed
-                || length > self.decided + hold && length - self.seen >= STEP_BYTES.min(hold))
+            && (self.is_closed || length > self.decided + hold && length - self.seen >= step)
     }
 
     /// Where a look starts. A pattern may need what stands before its match.
@@ -79,5 +80,23 @@ impl Channel {
             )
         };
         own.map(cut).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_match_that_runs_on_is_read_a_few_times_over() {
+        let (mut channel, mut read) = (Channel::new(Key::default(), Kind::Text), 0);
+        while channel.text.len() < 1 << 20 {
+            channel.text += "0123456789abcdef";
+            if channel.is_due(1024) {
+                read += channel.text.len() - channel.window(1024);
+                channel.decide(0, vec![(0..channel.text.len(), String::new())], 1024);
+            }
+        }
+        assert!(channel.decided == 0 && read < 10 << 20, "{read}");
     }
 }

@@ -168,7 +168,8 @@ impl Guard<'_> {
         let last_text = new
             .iter()
             .rfind(|at| !matches!(prompt.parts[**at].kind, Kind::System | Kind::Definition));
-        let of_result = |at| results.iter().find(|it| it.0 == at).and_then(|it| it.2.redactor(0));
+        let of_result =
+            |at| results[results.binary_search_by_key(&at, |it| it.0).ok()?].2.redactor(0);
         for &at in &new {
             let mut redactor = of_result(at).unwrap_or_default();
             let Redactor { whole, erasures } = verdict.redactor(0).unwrap_or_default();
