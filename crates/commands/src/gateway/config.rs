@@ -152,7 +152,9 @@ fn parse(text: &str, folder: &Path, report: &mut Report) -> Option<Config> {
             continue;
         };
         let name = keys.require("name", report).and_then(|it| it.filled(report));
-        groups.extend(name.map(|name| (name, grant(&keys, report))));
+        if name.is_some_and(|name| groups.insert(name, grant(&keys, report)).is_some()) {
+            report.add(item.error("duplicate-group", "has two groups with one name"));
+        }
     }
     for item in items(&keys, "callers", report) {
         if let Some((token, caller)) = caller(item, &groups, report) {

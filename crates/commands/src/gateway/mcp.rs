@@ -109,16 +109,18 @@ pub(super) async fn exchange(
     let mut bytes =
         relay.of_server(body::read_answer(&gateway.carrier, source).await?.bytes.into()).await?;
     if let Some(refusals) = relay.refusals {
-        // Both are lists, since only a batch is blocked in part.
-        let own =
-            String::from_utf8_lossy(&bytes).trim().strip_prefix('[').map(|rest| format!(",{rest}"));
-        bytes = own
-            .map_or(refusals.clone(), |own| [&refusals[..refusals.len() - 1], &own].concat())
-            .into();
+        bytes = joined(&refusals, &String::from_utf8_lossy(&bytes)).into();
         head.status = hyper::StatusCode::OK;
         head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(JSON));
     }
     Ok(Response::from_parts(head, body::whole(bytes)))
+}
+
+/// One list of both. Only a batch is blocked in part, so the server's answer is a list or nothing.
+fn joined(refusals: &str, answer: &str) -> String {
+    let lists = [refusals, answer].map(serde_json::from_str::<Vec<&RawValue>>);
+    let all: Vec<_> = lists.into_iter().flatten().flatten().map(RawValue::get).collect();
+    format!("[{}]", all.join(","))
 }
 
 /// The names of the tools that a message or a batch calls. A key that is there twice is refused,
@@ -243,5 +245,15 @@ impl Filter for Relay {
 
     fn heartbeat(&self) -> &'static [u8] {
         b""
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn refusals_join_whatever_the_server_answers() {
+        for (answer, both) in [(" [2, 3]\n", "[1,2,3]"), ("[ ]", "[1]"), ("", "[1]")] {
+            assert_eq!(super::joined("[1]", answer), both);
+        }
     }
 }
