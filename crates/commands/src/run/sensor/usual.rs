@@ -66,13 +66,28 @@ pub(super) fn is_starter(program: &Program) -> bool {
 pub(super) fn is_hook(program: &Program, hook: &str) -> bool {
     let is_it = |path: &str| fs::canonicalize(path).is_ok_and(|it| it == Path::new(hook));
     let script = match &program.words[..] {
-        [.., flag, script] if flag.starts_with('-') && is_starter(program) => script,
+        [_, before @ .., script] if is_starter(program) && runs_next(program, before) => script,
         _ => return program.path == hook,
     };
     script.contains(name(hook)) && {
         let shell = picket_shell::commands(script, "sh");
         shell.is_static() && matches!(&shell.commands[..], [only] if is_it(only.executable()))
     }
+}
+
+/// Whether the word after these is the script. After an earlier one, it would be only an argument.
+fn runs_next(program: &Program, words: &[String]) -> bool {
+    let is_wrapper = matches!(name(&program.path), "env" | "busybox");
+    let flags = match words {
+        [shell, flags @ ..] if is_wrapper && STARTERS.contains(&name(shell)) => flags,
+        flags => flags,
+    };
+    let is_flag = |word: &String| {
+        let letters = word.trim_start_matches('-');
+        (1..word.len()).contains(&letters.len())
+            && letters.bytes().all(|it| it.is_ascii_alphabetic())
+    };
+    !flags.is_empty() && flags.iter().all(is_flag)
 }
 
 /// The agent whose client it is, going by its paths.
@@ -117,6 +132,24 @@ pub(super) fn name(path: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shell_is_the_hook_only_if_that_is_its_script() {
+        let hook = fs::canonicalize(std::env::current_exe().unwrap()).unwrap();
+        let hook = hook.to_str().unwrap();
+        for (line, expected) in [
+            ("sh -c", true),
+            ("bash --norc -lc", true),
+            ("env sh -c", true),
+            ("sh -c other -", false),
+            ("sh -c sh -c", false),
+            ("sh -c -- -a", false),
+        ] {
+            let words: Vec<String> = line.split(' ').chain([hook]).map(Into::into).collect();
+            let program = Program { path: format!("/bin/{}", words[0]), words };
+            assert_eq!(is_hook(&program, hook), expected, "{line}");
+        }
+    }
 
     #[test]
     fn a_login_is_only_its_programs_own() {
