@@ -58,6 +58,8 @@ struct Trouble {
     error: Option<SinkError>,
     /// A sequence is found only once, and not every exporter tries again, so these are tried here.
     unwritten: Vec<u8>,
+    /// More have failed than could be kept.
+    has_overflowed: bool,
 }
 
 /// The form that diagnostics take.
@@ -100,7 +102,7 @@ impl Output {
             && !sink.is_backed_up()
             && sink.write(&trouble.unwritten).is_ok()
         {
-            *trouble = Trouble::default();
+            (trouble.error, trouble.unwritten) = (None, Vec::new());
         }
         trouble.unwritten.is_empty() && !sink.is_backed_up()
     }
@@ -132,8 +134,12 @@ impl Output {
             None => return true,
         }
         // With several sinks another has them, and would get them again at every try.
-        if !is_written && sink.count() == 1 && trouble.unwritten.len() < UNWRITTEN_BYTES {
-            trouble.unwritten.extend_from_slice(records);
+        if !is_written && sink.count() == 1 {
+            if trouble.unwritten.len() < UNWRITTEN_BYTES {
+                trouble.unwritten.extend_from_slice(records);
+            } else {
+                trouble.has_overflowed = true;
+            }
         }
         trouble.error = error;
         is_written
@@ -184,9 +190,13 @@ impl Output {
         for problem in &problems {
             self.say(Level::Error, "delivery", problem);
         }
-        match locked(&self.trouble).error.take() {
+        let mut trouble = locked(&self.trouble);
+        match trouble.error.take() {
             Some(SinkError::Stdout(error)) => Err(error.into()),
             Some(error) => Err(Error::Failed(error.to_string())),
+            None if trouble.has_overflowed => {
+                Err(Error::Failed("records were dropped while they could not be written".into()))
+            }
             None if problems.is_empty() => Ok(()),
             None => Err(Error::Reported),
         }
