@@ -156,8 +156,8 @@ impl<'t> Walk<'_, '_, 't> {
         } else if let Some(dialect) = Dialect::of_shell(name) {
             let keeps_quotes = self.dialect == Dialect::Cmd && dialect == Dialect::Cmd;
             // A block is listed where it stands, and `--%` is not passed on.
-            let words = statement.words.iter().take_while(|it| !it.text.starts_with('{'));
-            let words = words.filter(|it| it.text != "--%");
+            let rest = statement.words[1..].iter().take_while(|it| !it.text.starts_with('{'));
+            let words = statement.words[..1].iter().chain(rest.filter(|it| it.text != "--%"));
             let words: Vec<_> = words.map(|it| projector.as_posix(it, keeps_quotes)).collect();
             let arena = projector.arena;
             let input = piped.map(|it| Input::Word(arena.alloc(projector.as_posix(it, false))));

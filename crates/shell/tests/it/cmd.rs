@@ -70,3 +70,10 @@ fn only_one_simple_command_is_static() {
     ];
     check_with(&rows, |source| commands(source, "cmd").dynamic.unwrap_or("static").to_owned());
 }
+
+#[test]
+fn a_shell_whose_path_starts_with_a_brace_is_no_block() {
+    let view = commands(r"{a}\pwsh -c mark", "cmd");
+    let names: Vec<_> = view.commands.iter().map(|it| &*it.name).collect();
+    assert_eq!(names, ["pwsh", "mark"]);
+}
